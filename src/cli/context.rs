@@ -1,0 +1,107 @@
+//! What every subcommand shares: the clock, the user's folders, the output, and the way a plan is named.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+
+use crate::{
+    catalog::{Catalog, presets},
+    error::{Error, Result},
+    files::{self, Dirs},
+    plan::{Study, study::Origin},
+    text,
+    time::{Clock, Moment},
+};
+
+pub struct Context<'a> {
+    pub out: &'a mut dyn Write,
+    pub dirs: Dirs,
+    pub catalog: Catalog,
+    pub clock: Clock,
+    pub now: Moment,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct PlanArgs {
+    /// A plan file
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub plan: Option<PathBuf>,
+    /// A starter plan instead of a file; `gpuplan presets` lists them
+    #[arg(long, value_name = "NAME", conflicts_with = "plan")]
+    pub preset: Option<String>,
+}
+
+impl PlanArgs {
+    pub fn is_given(&self) -> bool {
+        self.plan.is_some() || self.preset.is_some()
+    }
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Writes a message to standard error. Unlike `eprintln!`, it survives a terminal that has gone.
+pub fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", text::printable_lines(message));
+}
+
+impl<'a> Context<'a> {
+    pub fn new(out: &'a mut dyn Write) -> Result<Self> {
+        let (dirs, clock) = (Dirs::find(), Clock::from_environment().map_err(Error::Input)?);
+        Ok(Self { out, catalog: Catalog::new(dirs.clone()), dirs, now: clock.now(), clock })
+    }
+
+    pub fn preset(&self, name: &str) -> Result<Origin> {
+        presets::find(name, &self.dirs, self.now).map(Origin::preset)
+    }
+
+    pub fn origin(&self, args: &PlanArgs) -> Result<Origin> {
+        match (&args.plan, &args.preset) {
+            (Some(path), _) => Origin::file(path),
+            (None, Some(name)) => self.preset(name),
+            (None, None) => Err(Error::Input(format!(
+                "name a plan file, or a starter plan such as `--preset {}`",
+                presets::DEFAULT
+            ))),
+        }
+    }
+
+    pub fn open(&self, args: &PlanArgs) -> Result<Study> {
+        self.origin(args)?.open(&self.catalog)
+    }
+
+    pub fn print(&mut self, text: impl Display) -> Result<()> {
+        Ok(write!(self.out, "{text}")?)
+    }
+
+    pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        serde_json::to_writer_pretty(&mut *self.out, value).map_err(io::Error::from)?;
+        self.print("\n")
+    }
+
+    /// Writes to `output`, or to standard output without one.
+    pub fn deliver(&mut self, output: Option<&Path>, text: &str) -> Result<()> {
+        let Some(path) = output.filter(|&path| path != Path::new("-")) else { return self.print(text) };
+        files::write_atomically(path, text)?;
+        tell(&format!("Wrote {}", path.display()));
+        Ok(())
+    }
+}
+
+/// Refuses an output that would replace the file it was made from.
+pub fn keep_input(input: Option<&Path>, output: Option<&Path>) -> Result<()> {
+    match [input, output].map(|path| path.and_then(|path| path.canonicalize().ok())) {
+        [Some(input), Some(output)] if input == output => {
+            Err(Error::Input(format!("--output would replace the input, {}; name another file", input.display())))
+        }
+        _ => Ok(()),
+    }
+}

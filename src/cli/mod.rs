@@ -1,0 +1,101 @@
+//! The command line: a file a subcommand.
+
+mod blocks;
+mod context;
+mod export;
+mod new;
+mod planner;
+mod presets;
+mod prices;
+mod reference;
+mod report;
+
+use std::{
+    ffi::OsString,
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+
+use self::context::Context;
+use crate::{
+    error::{Error, Result},
+    text,
+};
+
+/// Plan GPU capacity: reserved, on-demand, spot and Capacity Blocks over hourly demand.
+///
+/// With no subcommand it opens the planner, on PLAN or on a starter plan.
+#[derive(Parser)]
+#[command(name = "gpuplan", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Cli {
+    #[command(flatten)]
+    planner: planner::Args,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a plan's cost and coverage
+    Report(report::Args),
+    /// Write a plan as one self-contained file
+    Export(export::Args),
+    /// List AWS Capacity Blocks, and what they would do to a plan
+    Blocks(blocks::Args),
+    /// Start a plan file from a preset
+    New(new::Args),
+    /// List the starter plans
+    Presets(presets::Args),
+    /// Search the price catalog
+    Prices(prices::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+    /// Print the JSON Schema of the plan file
+    Schema,
+}
+
+/// Runs gpuplan with these arguments, the program's name first.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            // A reader that leaves early is no fault.
+            let _ = usage.print();
+            return ExitCode::from(usage.exit_code() as u8);
+        }
+    };
+    let mut out = BufWriter::new(io::stdout());
+    let outcome = Context::new(&mut out).and_then(|mut context| dispatch(cli, &mut context));
+    match outcome.and(out.flush().map_err(Error::from)) {
+        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
+        Err(error) => {
+            context::tell(&format!("error: {error}"));
+            ExitCode::from(error.exit_code())
+        }
+    }
+}
+
+fn dispatch(cli: Cli, context: &mut Context) -> Result<()> {
+    match cli.command {
+        None => planner::run(cli.planner, context),
+        Some(Command::Report(args)) => report::run(args, context),
+        Some(Command::Export(args)) => export::run(args, context),
+        Some(Command::Blocks(args)) => blocks::run(args, context),
+        Some(Command::New(args)) => new::run(args, context),
+        Some(Command::Presets(args)) => presets::run(args, context),
+        Some(Command::Prices(args)) => prices::run(args, context),
+        Some(Command::Completions { shell }) => reference::completions(shell, context),
+        Some(Command::Man) => reference::man(context),
+        Some(Command::Schema) => reference::schema(context),
+    }
+}
+
+/// The subcommand that a stray word most likely meant.
+fn nearest_subcommand(word: &str) -> Option<String> {
+    let command = <Cli as clap::CommandFactory>::command();
+    text::nearest(word, command.get_subcommands().map(clap::Command::get_name)).map(String::from)
+}

@@ -1,0 +1,38 @@
+//! What can go wrong, and the exit code of each kind.
+
+use std::io;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// A file or argument is at fault. The text names the place and the cause.
+    #[error("{0}")]
+    Input(String),
+    /// The input is sound, but a disk, a terminal or a service failed.
+    #[error("{0}")]
+    Failed(String),
+    /// Whoever read the output has left.
+    #[error("the output was closed")]
+    OutputClosed,
+}
+
+impl Error {
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::OutputClosed => 0,
+            Self::Input(_) => 2,
+            Self::Failed(_) => 3,
+        }
+    }
+}
+
+/// For writes to standard output. Errors about files are made where the file's name is known.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::OutputClosed,
+            _ => Self::Failed(format!("cannot write the output: {error}")),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! How new values are laid out in a TOML file.
+
+use serde::Serialize;
+use toml::Value;
+use toml_edit::{DocumentMut, Item};
+
+use crate::error::{Error, Result};
+
+/// Tables nested deeper than `[[pool.workload]]` are written inline.
+const HEADER_DEPTH: usize = 2;
+const LINE_WIDTH: usize = 100;
+
+pub fn tree(value: &impl Serialize) -> Result<toml::Table> {
+    match Value::try_from(value) {
+        Ok(Value::Table(table)) => Ok(table),
+        other => Err(Error::Failed(format!("cannot write TOML: {other:?}"))),
+    }
+}
+
+/// A whole file.
+pub fn fresh(value: &impl Serialize) -> Result<String> {
+    Ok(DocumentMut::from(table(&tree(value)?, 0)).to_string())
+}
+
+/// A value for a key of a table at `depth`, where the file's top is 0.
+pub fn item(value: &Value, depth: usize) -> Item {
+    match value {
+        Value::Table(entries) if depth < HEADER_DEPTH => Item::Table(table(entries, depth + 1)),
+        Value::Array(items) if depth < HEADER_DEPTH && items.first().is_some_and(Value::is_table) => {
+            Item::ArrayOfTables(
+                items.iter().filter_map(Value::as_table).map(|entries| table(entries, depth + 1)).collect(),
+            )
+        }
+        _ => Item::Value(inline(value)),
+    }
+}
+
+pub fn table(entries: &toml::Table, depth: usize) -> toml_edit::Table {
+    let mut table: toml_edit::Table = entries.iter().map(|(key, value)| (key.as_str(), item(value, depth))).collect();
+    table.set_implicit(!entries.is_empty());
+    table
+}
+
+pub fn inline(value: &Value) -> toml_edit::Value {
+    match value {
+        Value::String(text) => text.into(),
+        Value::Integer(number) => (*number).into(),
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (*number as i64).into(),
+        Value::Float(number) => (*number).into(),
+        Value::Boolean(flag) => (*flag).into(),
+        Value::Datetime(time) => (*time).into(),
+        Value::Table(entries) => entries.iter().map(|(key, value)| (key.as_str(), inline(value))).collect(),
+        Value::Array(items) => {
+            let mut array: toml_edit::Array = items.iter().map(inline).collect();
+            if array.to_string().len() > LINE_WIDTH {
+                array.iter_mut().for_each(|item| item.decor_mut().set_prefix("\n  "));
+                array.set_trailing_comma(true);
+                array.set_trailing("\n");
+            }
+            array.into()
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Every line of a plan as one dated list: what is signed, and what is still to buy.
+
+use serde::Serialize;
+
+use crate::{
+    engine::fleet::{Fleet, Layer},
+    text::{show, table::Table},
+    time::{Moment, as_text},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Decision {
+    pub layer: Layer,
+    /// `None` for a savings plan, as is `instances`.
+    pub pool: Option<String>,
+    pub instances: Option<u32>,
+    #[serde(serialize_with = "as_text")]
+    pub start: Moment,
+    #[serde(serialize_with = "as_text")]
+    pub end: Moment,
+    pub signed: bool,
+    pub holds_capacity: bool,
+    pub upfront: f64,
+    /// Amortized, for the whole line.
+    pub hourly_cost: f64,
+    /// Over its whole term.
+    pub total_cost: f64,
+}
+
+/// The lines that cost or hold something, by start date.
+pub fn of(fleet: &Fleet) -> Vec<Decision> {
+    let lines = fleet.pools.iter().flat_map(|pool| {
+        pool.commitments.iter().map(|line| Decision {
+            layer: line.layer,
+            pool: Some(pool.name.clone()),
+            instances: Some(line.instances),
+            start: line.start,
+            end: line.end,
+            signed: line.signed,
+            holds_capacity: line.holds_capacity,
+            upfront: line.upfront,
+            hourly_cost: line.hourly(),
+            total_cost: line.total(),
+        })
+    });
+    let savings_plans = fleet.savings_plans.iter().map(|plan| Decision {
+        layer: Layer::SavingsPlan,
+        pool: None,
+        instances: None,
+        start: plan.start,
+        end: plan.end(),
+        signed: plan.signed,
+        holds_capacity: false,
+        upfront: 0.0,
+        hourly_cost: plan.hourly,
+        total_cost: plan.committed_after(plan.start),
+    });
+    let mut all: Vec<_> =
+        lines.chain(savings_plans).filter(|line| line.total_cost > 0.0 || line.instances > Some(0)).collect();
+    all.sort_by_key(|line| line.start);
+    all
+}
+
+impl Decision {
+    /// `6 reserved in h100`
+    pub fn what(&self) -> String {
+        let (Some(pool), Some(instances)) = (&self.pool, self.instances) else {
+            return format!("savings plan of {}/h", show::price(self.hourly_cost));
+        };
+        let count = show::number(instances.into());
+        match self.layer {
+            Layer::Block => format!("block of {count} in {pool}"),
+            layer => format!(
+                "{count} {} in {pool}{}",
+                layer.label(),
+                if self.holds_capacity { "" } else { " (discount only)" }
+            ),
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        format!("{}, {} to {}, {}", self.what(), self.start.label(), self.end.label(), show::dollars(self.total_cost))
+    }
+}
+
+pub fn table<'a>(decisions: impl IntoIterator<Item = &'a Decision>) -> Table {
+    Table::new(["Starts", "What", "Ends", ">Whole term", ">Up front", "Status"]).with(decisions.into_iter().map(
+        |line| {
+            let status = if line.signed { "signed" } else { "to buy" };
+            [
+                line.start.label(),
+                line.what(),
+                line.end.label(),
+                show::dollars(line.total_cost),
+                show::dollars(line.upfront),
+                status.into(),
+            ]
+        },
+    ))
+}

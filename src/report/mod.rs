@@ -1,0 +1,11 @@
+//! The engine's results as text, JSON and CSV. Nothing here computes a figure.
+
+pub mod blocks;
+pub mod csv;
+pub mod decisions;
+pub mod document;
+pub mod glossary;
+pub mod json;
+pub mod notices;
+pub mod plan;
+pub mod prices;

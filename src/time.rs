@@ -1,0 +1,202 @@
+//! Instants in UTC, to the second, and the calendar arithmetic that plans use.
+
+use std::{borrow::Cow, fmt, str::FromStr};
+
+use jiff::{Timestamp, ToSpan, civil, tz::Offset};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+pub const MINUTE: i64 = 60;
+pub const HOUR: i64 = 3600;
+pub const DAY: i64 = 24 * HOUR;
+pub const HOURS_PER_WEEK: usize = 168;
+pub const HOURS_PER_MONTH: f64 = 730.0;
+
+/// The years that a plan or a usage file may name. Outside them a date is a typing or export fault.
+pub const YEARS: std::ops::RangeInclusive<i16> = 1990..=2199;
+
+/// An instant, as seconds since 1970 in UTC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Moment(pub i64);
+
+impl Moment {
+    pub fn from_hour(hour: i64) -> Self {
+        Self(hour * HOUR)
+    }
+
+    pub fn from_civil(time: civil::DateTime) -> Self {
+        Self(time.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_secs())
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_second(self.0).unwrap_or(if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    }
+
+    pub fn civil(self) -> civil::DateTime {
+        Offset::UTC.to_datetime(self.timestamp())
+    }
+
+    /// The clock hour that holds this instant, counted from 1970.
+    pub fn hour_floor(self) -> i64 {
+        self.0.div_euclid(HOUR)
+    }
+
+    /// The first clock hour that starts at or after this instant.
+    pub fn hour_ceil(self) -> i64 {
+        (self.0 + HOUR - 1).div_euclid(HOUR)
+    }
+
+    pub fn midnight(self) -> Self {
+        Self(self.0.div_euclid(DAY) * DAY)
+    }
+
+    pub fn plus(self, seconds: i64) -> Self {
+        Self(self.0 + seconds)
+    }
+
+    /// Calendar months later, clamped to the month's last day.
+    pub fn plus_months(self, months: impl Into<i64>) -> Self {
+        Self::from_civil(self.civil().saturating_add(months.into().clamp(-24_000, 24_000).months()))
+    }
+
+    pub fn month_start(self) -> Self {
+        Self::from_civil(self.civil().first_of_month().start_of_day())
+    }
+
+    pub fn hours_since(self, earlier: Self) -> f64 {
+        (self.0 - earlier.0) as f64 / HOUR as f64
+    }
+
+    pub fn format(self, pattern: &str) -> String {
+        self.civil().strftime(pattern).to_string()
+    }
+
+    pub fn rfc3339(self) -> String {
+        self.format("%Y-%m-%dT%H:%M:%SZ")
+    }
+
+    pub fn iso_date(self) -> String {
+        self.format("%Y-%m-%d")
+    }
+
+    /// `1 Feb 2027`
+    pub fn day_label(self) -> String {
+        self.format("%-d %b %Y")
+    }
+
+    /// `1 Feb 2027`, with the time of day unless it is midnight.
+    pub fn label(self) -> String {
+        if self == self.midnight() { self.day_label() } else { self.format("%-d %b %Y %H:%M") }
+    }
+
+    /// `Feb 2027`
+    pub fn month_label(self) -> String {
+        self.format("%b %Y")
+    }
+}
+
+/// The time of day, or the instant that `GPUPLAN_NOW` fixes for repeatable output.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock(pub Option<Moment>);
+
+impl Clock {
+    pub fn from_environment() -> Result<Self, String> {
+        let fixed = std::env::var("GPUPLAN_NOW").ok().map(|text| text.parse()).transpose();
+        fixed.map(Self).map_err(|why| format!("GPUPLAN_NOW: {why}"))
+    }
+
+    pub fn now(self) -> Moment {
+        self.0.unwrap_or_else(|| Moment(Timestamp::now().as_second()))
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&if *self == self.midnight() { self.iso_date() } else { self.rfc3339() })
+    }
+}
+
+impl FromStr for Moment {
+    type Err = String;
+
+    /// Reads ISO dates and times, and dates as the screens print them. A time with no zone is UTC.
+    fn from_str(text: &str) -> Result<Self, String> {
+        const SPELLINGS: [&str; 7] =
+            ["%d %b %Y %H:%M", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%b %d %Y", "%Y/%m/%d", "%Y-%m-%d"];
+        let text = text.trim();
+        let local = || {
+            let spelled = || SPELLINGS.iter().find_map(|pattern| civil::DateTime::strptime(pattern, text).ok());
+            text.parse().ok().or_else(spelled).map(Self::from_civil)
+        };
+        let moment = text.parse::<Timestamp>().ok().map(|time| Self(time.as_second())).or_else(local);
+        let moment =
+            moment.ok_or_else(|| format!("`{text}` is not a date; write 2027-02-01 or 2027-02-01T11:30:00Z"))?;
+        if YEARS.contains(&moment.civil().year()) {
+            Ok(moment)
+        } else {
+            Err(format!("`{text}` is outside the years {} to {}", YEARS.start(), YEARS.end()))
+        }
+    }
+}
+
+/// Serializes as a TOML date. JSON output uses [`as_text`].
+impl Serialize for Moment {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.to_string().parse::<toml::value::Datetime>().map_err(serde::ser::Error::custom)?.serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for Moment {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(input)? {
+            toml::Value::Datetime(time) => time.to_string().parse().map_err(D::Error::custom),
+            toml::Value::String(text) => text.parse().map_err(D::Error::custom),
+            other => Err(D::Error::custom(format!("{other} is not a date; write one like 2027-02-01"))),
+        }
+    }
+}
+
+impl schemars::JsonSchema for Moment {
+    fn schema_name() -> Cow<'static, str> {
+        "Moment".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "description": "A date (00:00 UTC) or an RFC 3339 time."})
+    }
+}
+
+/// For `serialize_with`: an RFC 3339 string.
+pub fn as_text<S: Serializer>(moment: &Moment, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(&moment.rfc3339())
+}
+
+/// For `serialize_with`: an RFC 3339 string or null.
+pub fn as_optional_text<S: Serializer>(moment: &Option<Moment>, out: S) -> Result<S::Ok, S::Error> {
+    moment.map(Moment::rfc3339).serialize(out)
+}
+
+#[cfg(test)]
+pub fn at(text: &str) -> Moment {
+    text.parse().unwrap()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn months_clamp_to_the_last_day() {
+        assert_eq!(at("2027-08-31").plus_months(6), at("2028-02-29"));
+        assert_eq!(at("2028-02-29").plus_months(12), at("2029-02-28"));
+    }
+
+    #[test]
+    fn reads_what_the_screens_print() {
+        for text in ["1 Feb 2027", "1 february 2027", "Feb 1, 2027", "2027/02/01", "2027-02-01T01:00:00+01:00"] {
+            assert_eq!(at(text), at("2027-02-01"), "{text}");
+        }
+        assert_eq!(at(&at("2027-02-01 11:30").label()).rfc3339(), "2027-02-01T11:30:00Z");
+        assert!("9999-01-01".parse::<Moment>().is_err());
+        assert!("03/04/2027".parse::<Moment>().is_err());
+    }
+}

@@ -1,0 +1,236 @@
+//! The planner without a terminal: events in, a buffer out.
+
+use std::sync::mpsc::{self, Receiver};
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+use ratatui::{Terminal, backend::TestBackend, buffer::Buffer, style::Color};
+use unicode_width::UnicodeWidthStr;
+
+use super::{
+    actions::BINDINGS,
+    app::{App, Setting},
+    event_loop::Message,
+    screens::Screen,
+    theme::{Depth, Theme},
+    view,
+};
+use crate::{
+    catalog::{Catalog, presets},
+    engine::arbitrary::seeded,
+    files::Dirs,
+    plan::study::Origin,
+    time::{Clock, at},
+};
+
+struct Planner {
+    app: App,
+    messages: Receiver<Message>,
+}
+
+impl Planner {
+    fn on(preset: &str) -> Self {
+        static CATALOG: std::sync::LazyLock<Catalog> = std::sync::LazyLock::new(Catalog::default);
+        let (dirs, now) = (Dirs::default(), at("2026-12-25"));
+        let origin = Origin::preset(presets::find(preset, &dirs, now).unwrap());
+        let (study, themes) = (origin.open(&CATALOG).unwrap(), Theme::all(&dirs, Depth::Indexed, "default").unwrap());
+        let (sender, messages) = mpsc::channel();
+        Self { app: App::new(origin, study, Setting { dirs, clock: Clock(Some(now)) }, themes, sender), messages }
+    }
+
+    /// Types `keys`, where ⏎ is Enter, ⇥ Tab, ⎋ Esc, ⌫ Backspace and ↓ Down.
+    fn keys(&mut self, keys: &str) -> &mut Self {
+        for key in keys.chars() {
+            let named = [
+                ('⏎', KeyCode::Enter),
+                ('⇥', KeyCode::Tab),
+                ('⎋', KeyCode::Esc),
+                ('↓', KeyCode::Down),
+                ('⌫', KeyCode::Backspace),
+            ];
+            let code =
+                named.into_iter().find(|(symbol, _)| *symbol == key).map_or(KeyCode::Char(key), |(_, code)| code);
+            self.app.handle(Event::Key(code.into()));
+        }
+        self
+    }
+
+    fn buffer(&mut self, width: u16, height: u16) -> Buffer {
+        while let Ok(Message::Apply(outcome)) = self.messages.try_recv() {
+            outcome(&mut self.app);
+        }
+        self.app.rebuild();
+        self.app.prepare_frame();
+        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        terminal.draw(|frame| self.app.hits = view::draw(&self.app, frame)).unwrap().buffer.clone()
+    }
+
+    fn text(&mut self, width: u16, height: u16) -> String {
+        let buffer = self.buffer(width, height);
+        let line = |y| (0..width).map(|x| buffer[(x, y)].symbol()).collect::<String>().trim_end().to_owned() + "\n";
+        (0..height).map(line).collect()
+    }
+
+    fn monthly(&self) -> f64 {
+        self.app.study().evaluation.monthly_cost()
+    }
+}
+
+#[test]
+fn screens_look_as_they_did() {
+    let mut planner = Planner::on(presets::DEFAULT);
+    for screen in Screen::ALL {
+        planner.keys(&(screen as usize + 1).to_string());
+        for (width, height) in [(80, 24), (160, 45)] {
+            insta::assert_snapshot!(
+                format!("{}-{width}x{height}", screen.name().to_lowercase()),
+                planner.text(width, height)
+            );
+        }
+    }
+    insta::assert_snapshot!("unmet-80x24", Planner::on("training-campaign").text(80, 24));
+}
+
+#[test]
+fn every_action_has_a_key_of_its_own() {
+    let mut keys: Vec<&str> = BINDINGS.iter().flat_map(|binding| binding.keys).copied().collect();
+    let count = keys.len();
+    keys.sort_unstable();
+    keys.dedup();
+    assert_eq!(keys.len(), count);
+    assert!(BINDINGS.iter().all(|binding| !binding.keys.is_empty()));
+}
+
+#[test]
+fn a_release_is_no_key_press_and_a_repeat_is() {
+    let mut planner = Planner::on(presets::DEFAULT);
+    for kind in [KeyEventKind::Press, KeyEventKind::Release, KeyEventKind::Repeat] {
+        planner.app.handle(Event::Key(KeyEvent::new_with_kind(KeyCode::Char('+'), KeyModifiers::NONE, kind)));
+    }
+    assert_eq!(planner.app.pool_spec().reserved[0].instances, 10);
+}
+
+#[test]
+fn figures_follow_typing_and_esc_restores() {
+    let mut planner = Planner::on(presets::DEFAULT);
+    let before = planner.monthly();
+    let typed = planner.keys("⏎12").monthly();
+    assert_ne!(typed, before);
+    assert_eq!(planner.keys("q").monthly(), typed);
+    assert!(planner.text(80, 24).contains("last good value") && planner.app.request.is_none());
+    assert_eq!(planner.keys("⎋").monthly(), before);
+    assert!(!planner.app.editor.can_undo());
+}
+
+#[test]
+fn a_plan_is_built_from_nothing() {
+    let mut planner = Planner::on("blank");
+    planner.keys("2apool⏎l4 aws us-east-1 g6.xlarge⏎⏎⏎10⏎");
+    assert!((planner.monthly() - 10.0 * 0.8048 * 730.0).abs() < 1e-6);
+    planner.keys("aschedule⏎⏎20⏎↓⏎sat-sun⏎⇥↓↓↓↓⏎600k⏎⇥↓↓↓⏎10%⏎");
+    let plan = planner.app.plan();
+    assert_eq!(plan.pool[1].workload[0].schedule[0].days, Some(vec!["sat".into(), "sun".into()]));
+    assert_eq!((plan.budget_per_month, plan.pool[1].discount), (Some(600_000.0), Some(0.1)));
+}
+
+#[test]
+fn the_proposed_block_serves_the_campaign() {
+    let mut planner = Planner::on("training-campaign");
+    assert!(planner.text(80, 24).contains("unmet"));
+    planner.keys("⇥⇥⇥⏎");
+    assert_eq!(planner.app.study().evaluation.total.unmet, 0.0);
+}
+
+#[test]
+fn a_signed_line_does_not_change_by_a_stray_key() {
+    let mut planner = Planner::on("growing-startup");
+    planner.keys("↓+");
+    assert!(!planner.app.editor.is_dirty() && planner.text(80, 24).contains("contract"));
+}
+
+#[test]
+fn a_click_selects_and_a_second_one_edits() {
+    let mut planner = Planner::on(presets::DEFAULT);
+    let screen = planner.text(80, 24);
+    let row = screen.lines().position(|line| line.contains("Available")).unwrap() as u16;
+    for _ in 0..2 {
+        planner.app.handle(Event::Mouse(MouseEvent {
+            kind: MouseEventKind::Down(MouseButton::Left),
+            column: 60,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }));
+    }
+    planner.keys("50%⏎");
+    assert_eq!(planner.app.run().rules.availability, 0.5);
+}
+
+#[test]
+fn the_default_theme_suits_any_background() {
+    let mut planner = Planner::on("training-campaign");
+    for keys in ["1", "2", "3", "?"] {
+        for cell in planner.keys(keys).buffer(100, 30).content {
+            let is_grey = matches!(
+                cell.fg,
+                Color::White
+                    | Color::Black
+                    | Color::Gray
+                    | Color::DarkGray
+                    | Color::Indexed(0 | 7 | 8 | 15 | 16 | 231..)
+            );
+            assert!(!is_grey && cell.bg == Color::Reset, "{cell:?}");
+        }
+    }
+}
+
+#[test]
+fn nothing_panics_at_any_size() {
+    let mut planner = Planner::on("training-campaign");
+    let screens = (1..=Screen::ALL.len()).map(|number| number.to_string());
+    for keys in screens.chain(["1⏎12x", "?", ":", "a", "e", "+q", "i"].map(String::from)) {
+        planner.keys("⎋").keys(&keys);
+        for (width, height) in
+            [(0, 0), (1, 1), (10, 11), (79, 24), (80, 23), (80, 24), (81, 25), (80, 70), (99, 31), (300, 24)]
+        {
+            let text = planner.text(width, height);
+            assert_eq!(
+                text.contains("Monthly") || text.contains('┏'),
+                width >= 80 && height >= 24,
+                "{keys} at {width}x{height}"
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn undo_takes_back_any_keys(keys in "[-+<>123jkl ad\\]z⏎⇥↓⎋⌫]{40}") {
+        let mut planner = Planner::on("training-campaign");
+        let before = planner.app.study().evaluation.figures();
+        planner.keys(&keys).text(80, 24);
+        planner.keys("⎋⎋");
+        while planner.app.editor.can_undo() {
+            planner.keys("u");
+        }
+        prop_assert!(!planner.app.editor.is_dirty());
+        prop_assert_eq!(planner.app.study().evaluation.figures(), before);
+    }
+
+    #[test]
+    fn wide_names_keep_borders_and_cursor_in_place(name in "(推|理|🚀|e\u{301}|x){1,40}", width in 80..110u16) {
+        let mut planner = Planner::on("blank");
+        planner.keys("2⏎↓⏎").keys(&name);
+        let mut terminal = Terminal::new(TestBackend::new(width, 24)).unwrap();
+        terminal.draw(|frame| drop(view::draw(&planner.app, frame))).unwrap();
+        let cursor = terminal.get_cursor_position().unwrap();
+        let buffer = planner.buffer(width, 24);
+        let border = (1..width).find(|&x| buffer[(x, cursor.y)].symbol() == "┃").unwrap();
+        let typed_from = (0..width).find(|&x| buffer[(x, cursor.y)].modifier.contains(ratatui::style::Modifier::UNDERLINED)).unwrap();
+        prop_assert!(cursor.x < border && (cursor.x == typed_from + name.width() as u16 || cursor.x + 2 >= border));
+        let buffer = planner.keys("⏎").buffer(width, 24);
+        prop_assert_eq!(buffer[(border, cursor.y - 1)].symbol(), "┃");
+        prop_assert_eq!(buffer[(border, cursor.y)].symbol(), "┃");
+    }
+}
