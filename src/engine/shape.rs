@@ -59,6 +59,6 @@ mod tests {
     #[test]
     fn stored_plans_keep_their_demand() {
         let sums = [Shape::Daily, Shape::Research, Shape::Bursty].map(|shape| shape.cycle().iter().sum::<f64>());
-        insta::assert_snapshot!(format!("{sums:.3?}"), @"");
+        assert_eq!(format!("{sums:.3?}"), "[818.876, 949.045, 485.546]");
     }
 }

@@ -76,6 +76,9 @@ fn serve(app: &mut App, receiver: &Receiver<Message>) -> io::Result<Option<u8>> 
         }
         for message in receiver.recv().into_iter().chain(receiver.try_iter().take(256)) {
             match message {
+                // Debug builds only: lets a test see what a panic leaves behind.
+                #[cfg(debug_assertions)]
+                Message::Input(_) if std::env::var_os("GPUPLAN_PANIC_ON_INPUT").is_some() => panic!("asked to"),
                 Message::Input(event) => changed |= app.handle(event),
                 Message::Apply(outcome) => {
                     outcome(app);

@@ -85,11 +85,13 @@ pub struct Menu {
 }
 
 impl Menu {
-    /// The rows that match the query.
+    /// The rows that match the query; those that match by their first cell alone come first.
     pub fn matches(&self) -> Vec<usize> {
-        (0..self.table.rows.len())
-            .filter(|&row| text::matches_words(self.line.input.value(), &self.table.rows[row].join(" ")))
-            .collect()
+        let (query, rows) = (self.line.input.value(), &self.table.rows);
+        let mut found: Vec<usize> =
+            (0..rows.len()).filter(|&row| text::matches_words(query, &rows[row].join(" "))).collect();
+        found.sort_by_key(|&row| !text::matches_words(query, &rows[row][0]));
+        found
     }
 }
 

@@ -22,7 +22,7 @@ impl Canvas<'_> {
         let Some(curve) = &self.app.derived.curve.value else {
             return self.line(inside, 0, self.span(Tone::Muted, " No reserved price is known."));
         };
-        let notes = self.curve_notes(curve, inside.height >= 8);
+        let notes = self.curve_notes(curve, inside.width >= 48);
         let plot_height = inside.height.saturating_sub(notes.len() as u16 + u16::from(inside.height >= 8));
         self.plot(curve, Rect { height: plot_height, ..inside });
         if let (true, Some(last)) = (inside.height >= 8, curve.points.last()) {
@@ -37,13 +37,13 @@ impl Canvas<'_> {
         notes.into_iter().enumerate().for_each(|(y, note)| self.line(inside, first + y, note));
     }
 
-    fn curve_notes(&self, curve: &Curve, is_tall: bool) -> Vec<Line<'static>> {
+    fn curve_notes(&self, curve: &Curve, is_wide: bool) -> Vec<Line<'static>> {
         let against_present = |point: Point| {
             let (change, unmet) = (
                 point.monthly_cost - curve.present.monthly_cost,
                 point.unmet_gpu_hours - curve.present.unmet_gpu_hours,
             );
-            let serves = if unmet < -SAME_COVERAGE { ", serves more" } else { "" };
+            let serves = if unmet < -SAME_COVERAGE { if is_wide { ", serves more" } else { " ▼ unmet" } } else { "" };
             self.span(Tone::of_change(change), format!("{}{serves}", show::change(change, show::dollars)))
         };
         let count = |point: Point| show::number(point.instances.into());
@@ -54,7 +54,7 @@ impl Canvas<'_> {
             curve.best.unmet_gpu_hours < curve.present.unmet_gpu_hours,
         ) {
             (true, _) => vec![vec![now, self.span(Tone::Good, " ◆ is the best count")]],
-            (false, true) if !is_tall => vec![vec![now, best, self.span(Tone::Text, "serves more")]],
+            (false, true) if !is_wide => vec![vec![now, best, self.span(Tone::Text, "serves more")]],
             (false, _) => vec![vec![now, best, against_present(curve.best)]],
         };
         marks

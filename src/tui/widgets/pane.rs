@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// How far after the start of a value its note begins, where there is room.
+const NOTE_COLUMN: usize = 10;
+
 /// The first line to show so that `selected` is in view.
 pub fn scroll_to(selected: usize, lines: usize, height: usize) -> usize {
     (selected + 1 + usize::from(height > 5)).saturating_sub(height).min(lines.saturating_sub(height))
@@ -125,7 +128,8 @@ impl Canvas<'_> {
         let label = fit(&row.label, label_width.saturating_sub(1));
         let padding = " ".repeat(label_width.saturating_sub(label.width()));
         let value = fit(&row.value, width.saturating_sub(label_width + mark.len()));
-        let has_room = label_width + value.width() + mark.len() + 1 + row.note.width() <= width;
+        let gap = width.saturating_sub(label_width + value.width() + mark.len() + row.note.width());
+        let gap = " ".repeat(gap.min(NOTE_COLUMN.saturating_sub(value.width() + mark.len()).max(2)));
         let (mut label, mut value) = (self.span(Tone::Text, label), self.span(row.tone, value));
         if row.field.is_some() && row.locked.is_none() {
             value = value.bold();
@@ -138,7 +142,7 @@ impl Canvas<'_> {
             (true, false) => value = value.reversed(),
             (false, _) => {}
         }
-        let note = self.span(Tone::Muted, if has_room { format!(" {}", row.note) } else { String::new() });
+        let note = self.span(Tone::Muted, if gap.is_empty() { gap } else { gap + &row.note });
         Line::from(vec![label, padding.into(), value, self.span(Tone::Accent, mark), note])
     }
 
