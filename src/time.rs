@@ -138,10 +138,9 @@ impl FromStr for Moment {
     }
 }
 
-/// Serializes as a TOML date. JSON output uses [`as_text`].
 impl Serialize for Moment {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        self.to_string().parse::<toml::value::Datetime>().map_err(serde::ser::Error::custom)?.serialize(out)
+        out.serialize_str(&self.rfc3339())
     }
 }
 
@@ -163,16 +162,6 @@ impl schemars::JsonSchema for Moment {
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"type": "string", "description": "A date (00:00 UTC) or an RFC 3339 time."})
     }
-}
-
-/// For `serialize_with`: an RFC 3339 string.
-pub fn as_text<S: Serializer>(moment: &Moment, out: S) -> Result<S::Ok, S::Error> {
-    out.serialize_str(&moment.rfc3339())
-}
-
-/// For `serialize_with`: an RFC 3339 string or null.
-pub fn as_optional_text<S: Serializer>(moment: &Option<Moment>, out: S) -> Result<S::Ok, S::Error> {
-    moment.map(Moment::rfc3339).serialize(out)
 }
 
 #[cfg(test)]

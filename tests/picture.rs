@@ -15,7 +15,7 @@ fn svg(screen: &vt100::Screen) -> String {
         vt100::Color::Rgb(red, green, blue) => format!("#{red:02x}{green:02x}{blue:02x}"),
         other => panic!("the dark theme sets every colour, but a cell has {other:?}"),
     };
-    let ((rows, columns), (width, height)) = (screen.size(), CELL);
+    let (rows, columns, (width, height)) = (screen.size().0.get(), screen.size().1.get(), CELL);
     let background = colour(screen.cell(0, 0).unwrap().bgcolor());
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='-8 -8 {} {}' font-family='DejaVu Sans Mono,Menlo,Consolas,monospace' \
@@ -33,10 +33,10 @@ fn svg(screen: &vt100::Screen) -> String {
                 let (span, opacity) = (run.len() as u16 * width, [1.0, 0.9, 0.75, 0.55][shade.unwrap_or(0)]);
                 writeln!(svg, "<rect x='{x}' y='{y}' width='{span}' height='{height}' fill='{}' opacity='{opacity}' shape-rendering='crispEdges'/>", colour(ink)).unwrap();
             }
-            let inked = run.iter().filter(|(_, cell)| shade.is_none() && !cell.contents().trim().is_empty());
-            let (places, text): (Vec<String>, String) =
-                inked.map(|(column, cell)| ((column * width).to_string(), cell.contents())).unzip();
-            if !text.is_empty() {
+            let words = run.split(|(_, cell)| shade.is_some() || cell.contents().trim().is_empty());
+            for word in words.filter(|word| !word.is_empty()) {
+                let (places, text): (Vec<String>, String) =
+                    word.iter().map(|(column, cell)| ((column * width).to_string(), cell.contents())).unzip();
                 let (fill, weight) =
                     (if inverse { background.clone() } else { colour(ink) }, if bold { 700 } else { 400 });
                 let text = text.replace('&', "&amp;").replace('<', "&lt;");

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{commitment::Commitment, evaluation::Evaluation, fleet::Layer, what_if::Effect};
-use crate::time::{DAY, HOUR, MINUTE, Moment, as_optional_text, as_text};
+use crate::time::{DAY, HOUR, MINUTE, Moment};
 
 pub const MAX_BLOCK_INSTANCES: u32 = 64;
 /// Across an organization, on any one date.
@@ -50,15 +50,12 @@ pub enum Source {
 pub struct Offering {
     pub source: Source,
     pub offering_id: Option<String>,
-    #[serde(serialize_with = "as_text")]
     pub start: Moment,
-    #[serde(serialize_with = "as_text")]
     pub end: Moment,
     pub instances: u32,
     pub upfront_fee: f64,
     pub usd_per_gpu_hour: Option<f64>,
     /// When it can first be bought, if that is still to come.
-    #[serde(serialize_with = "as_optional_text")]
     pub booking_opens: Option<Moment>,
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{cost::PoolRun, evaluation::Evaluation};
-use crate::time::{Moment, as_text};
+use crate::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,9 +21,7 @@ pub struct Shortfall {
     pub pool: String,
     pub unmet_gpu_hours: f64,
     pub hours: usize,
-    #[serde(serialize_with = "as_text")]
     pub first: Moment,
-    #[serde(serialize_with = "as_text")]
     pub worst: Moment,
     pub worst_gpus: f64,
     pub cause: Cause,

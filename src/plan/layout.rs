@@ -12,8 +12,27 @@ const LINE_WIDTH: usize = 100;
 
 pub fn tree(value: &impl Serialize) -> Result<toml::Table> {
     match Value::try_from(value) {
-        Ok(Value::Table(table)) => Ok(table),
+        Ok(Value::Table(mut table)) => {
+            table.iter_mut().for_each(|(key, value)| unquote_dates(key, value));
+            Ok(table)
+        }
         other => Err(Error::Failed(format!("cannot write TOML: {other:?}"))),
+    }
+}
+
+/// Moments serialize as text, which suits JSON. In TOML they are dates.
+fn unquote_dates(key: &str, value: &mut Value) {
+    match value {
+        Value::Table(table) => table.iter_mut().for_each(|(key, value)| unquote_dates(key, value)),
+        Value::Array(items) => items.iter_mut().for_each(|item| unquote_dates(key, item)),
+        Value::String(text) if ["start", "end", "paid", "growth_from"].contains(&key) => {
+            if let Some(date) =
+                text.parse::<crate::time::Moment>().ok().and_then(|moment| moment.to_string().parse().ok())
+            {
+                *value = Value::Datetime(date);
+            }
+        }
+        _ => {}
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::{
     engine::fleet::{Fleet, Layer},
     text::{show, table::Table},
-    time::{Moment, as_text},
+    time::Moment,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -14,9 +14,7 @@ pub struct Decision {
     /// `None` for a savings plan, as is `instances`.
     pub pool: Option<String>,
     pub instances: Option<u32>,
-    #[serde(serialize_with = "as_text")]
     pub start: Moment,
-    #[serde(serialize_with = "as_text")]
     pub end: Moment,
     pub signed: bool,
     pub holds_capacity: bool,
@@ -84,7 +82,7 @@ impl Decision {
 }
 
 pub fn table<'a>(decisions: impl IntoIterator<Item = &'a Decision>) -> Table {
-    Table::new(["Starts", "What", "Ends", ">Whole term", ">Up front", "Status"]).with(decisions.into_iter().map(
+    Table::new(["Starts", "~What", "Ends", ">Whole term", ">Up front", "Status"]).with(decisions.into_iter().map(
         |line| {
             let status = if line.signed { "signed" } else { "to buy" };
             [

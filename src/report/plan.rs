@@ -12,7 +12,7 @@ pub fn document(study: &Study, now: Moment) -> Document {
     let mut document = Document::default();
     document.heading(&study.plan.name).text(horizon(&study.evaluation));
     warnings(study, &mut document);
-    document.table(figures(study));
+    document.section("Figures", figures(study));
     document.section("Cost by layer", layers(&study.evaluation));
     document.section("Pools", pools(study));
     document.section("Commitments", decisions::table(&decisions::of(&study.evaluation.fleet)));
@@ -39,7 +39,7 @@ pub fn warnings(study: &Study, document: &mut Document) {
 
 pub fn figures(study: &Study) -> Table {
     let figures = study.evaluation.figures();
-    let mut table = Table::new(["", ">", ""])
+    let mut table = Table::new(["", ">", "~"])
         .with(FIGURES.iter().map(|figure| [figure.name.into(), (figure.show)(&figures), figure.meaning.into()]));
     if let Some(budget) = study.plan.budget_per_month {
         table.push([
@@ -80,7 +80,7 @@ pub fn pools(study: &Study) -> Table {
             .chain(shares.map(show::share))
             .chain([pool.place()])
     });
-    Table::new(["Pool", ">Monthly", ">Coverage", ">Guaranteed", ">Used", ">Saves", ""]).with(rows)
+    Table::new(["~Pool", ">Monthly", ">Coverage", ">Guaranteed", ">Used", ">Saves", ""]).with(rows)
 }
 
 pub fn months(evaluation: &Evaluation) -> Table {
@@ -98,7 +98,7 @@ pub fn months(evaluation: &Evaluation) -> Table {
 
 /// The prices in use with their sources, and the plan's notices.
 pub fn prices(study: &Study, now: Moment, document: &mut Document) {
-    let mut table = Table::new(["Pool", "Price", ">Instance-hour", ">GPU-hour", "Source and date"]);
+    let mut table = Table::new(["~Pool", "Price", ">Instance-hour", ">GPU-hour", "~Source and date"]);
     let mut sources = std::collections::BTreeSet::new();
     for (index, pool) in study.plan.pool.iter().enumerate() {
         let priced = study.prices(index);

@@ -17,7 +17,7 @@ pub fn table(rows: &[&Instance], now: Moment) -> Table {
         "GPU",
         "Cloud",
         "Region",
-        "Instance",
+        "~Instance",
         ">On-demand",
         ">GPUs",
         ">Spot",
@@ -44,5 +44,5 @@ pub fn table(rows: &[&Instance], now: Moment) -> Table {
 
 pub fn credits<'a>(listing: &Listing, sources: impl IntoIterator<Item = &'a str>) -> Table {
     let sources: BTreeSet<&str> = sources.into_iter().collect();
-    Table::new(["", ""]).with(sources.into_iter().map(|key| [key, listing.credit(key)]))
+    Table::new(["", "~"]).with(sources.into_iter().map(|key| [key, listing.credit(key)]))
 }

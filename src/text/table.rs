@@ -4,22 +4,35 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{fit, printable};
 
+const GAP: usize = 2;
+/// An elastic column is never squeezed below this.
+const LEAST_ELASTIC: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Column {
+    Left,
+    Right,
+    /// Names and prose, which may be cut to make room.
+    Elastic,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     pub header: Vec<String>,
-    pub right_aligned: Vec<bool>,
+    pub columns: Vec<Column>,
     pub rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    /// A heading that starts with `>` marks a right-aligned column.
+    /// A heading that starts with `>` marks a right-aligned column, and with `~` an elastic one.
     pub fn new<T: AsRef<str>>(header: impl IntoIterator<Item = T>) -> Self {
-        let split = |heading: T| match heading.as_ref().strip_prefix('>') {
-            Some(rest) => (printable(rest), true),
-            None => (printable(heading.as_ref()), false),
+        let split = |heading: T| match heading.as_ref().split_at_checked(1) {
+            Some((">", rest)) => (printable(rest), Column::Right),
+            Some(("~", rest)) => (printable(rest), Column::Elastic),
+            _ => (printable(heading.as_ref()), Column::Left),
         };
-        let (header, right_aligned) = header.into_iter().map(split).unzip();
-        Self { header, right_aligned, rows: Vec::new() }
+        let (header, columns) = header.into_iter().map(split).unzip();
+        Self { header, columns, rows: Vec::new() }
     }
 
     pub fn push<T: AsRef<str>>(&mut self, row: impl IntoIterator<Item = T>) {
@@ -35,38 +48,61 @@ impl Table {
         self.header.iter().any(|heading| !heading.is_empty())
     }
 
-    /// The header, if any, and the rows. Columns that would pass `width` are dropped whole, never cut.
-    pub fn lines(&self, width: usize) -> Vec<String> {
-        const GAP: usize = 2;
-        let all = || self.has_header().then_some(&self.header).into_iter().chain(&self.rows);
-        let widest = |column: usize| all().filter_map(|row| row.get(column)).map(|cell| cell.width()).max();
-        let mut used = 0;
-        let fits = |&column_width: &usize| {
-            let is_first = used == 0;
-            used += column_width + GAP;
-            is_first || used - GAP <= width
+    fn all_rows(&self) -> impl Iterator<Item = &Vec<String>> {
+        self.has_header().then_some(&self.header).into_iter().chain(&self.rows)
+    }
+
+    /// The widths of the columns that fit. The last ones are dropped whole, so that no number is ever cut.
+    fn widths(&self, width: usize) -> Vec<usize> {
+        let widest = |column: usize| {
+            self.all_rows().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0)
         };
-        let mut widths: Vec<usize> =
-            (0..self.header.len()).map(|column| widest(column).unwrap_or(0)).take_while(fits).collect();
-        // With no header the next column is prose, which is better cut than lost.
-        let left = width.saturating_sub(widths.iter().map(|width| width + GAP).sum());
-        if !self.has_header() && self.right_aligned.get(widths.len()) == Some(&false) && left > 8 {
-            widths.push(left);
+        let wanted: Vec<usize> = (0..self.header.len()).map(widest).collect();
+        let (mut widths, mut spare) = (Vec::new(), width.saturating_add(GAP));
+        for (&wanted, &column) in wanted.iter().zip(&self.columns) {
+            let least = if column == Column::Elastic { wanted.min(LEAST_ELASTIC) } else { wanted };
+            if least + GAP > spare && !widths.is_empty() {
+                break;
+            }
+            spare = spare.saturating_sub(least + GAP);
+            widths.push(least);
         }
+        for (width, wanted) in widths.iter_mut().zip(wanted) {
+            let more = (wanted - *width).min(spare);
+            (*width, spare) = (*width + more, spare - more);
+        }
+        widths
+    }
+
+    /// The header, if any, and the rows, within `width`.
+    pub fn lines(&self, width: usize) -> Vec<String> {
+        let widths = self.widths(width);
         let line = |row: &Vec<String>| {
-            let cells = row.iter().zip(&widths).zip(&self.right_aligned).map(|((cell, width), &right)| {
-                let cell = fit(cell, *width);
+            let cells = row.iter().zip(&widths).zip(&self.columns).map(|((cell, &width), &column)| {
+                let cell = fit(cell, width);
                 let padding = " ".repeat(width.saturating_sub(cell.width()));
-                if right { padding + &cell } else { format!("{cell}{padding}") }
+                if column == Column::Right { padding + &cell } else { cell + &padding }
             });
             cells.collect::<Vec<_>>().join(&" ".repeat(GAP)).trim_end().to_owned()
         };
-        all().map(line).collect()
+        self.all_rows().map(line).collect()
     }
 }
 
 impl std::fmt::Display for Table {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.lines(usize::MAX).iter().try_for_each(|line| writeln!(out, "{line}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_cut_and_numbers_are_not() {
+        let table =
+            Table::new(["~Pool", ">Cost", ">More"]).with([["a-very-long-name-for-a-pool", "$1,234,567", "$89"]]);
+        assert_eq!(table.lines(30)[1], "a-very-long-name-…  $1,234,567");
     }
 }

@@ -34,7 +34,7 @@ impl App {
     pub fn offer_additions(&mut self) {
         let mut additions = ADDITIONS.to_vec();
         additions.sort_by_key(|addition| addition.2 != self.screen);
-        let table = Table::new(["", ""]).with(additions.iter().map(|addition| [addition.0, addition.1]));
+        let table = Table::new(["", "~"]).with(additions.iter().map(|addition| [addition.0, addition.1]));
         self.overlay = Some(Overlay::menu(format!("Add to {}", self.pool_spec().name), table, move |app, row| {
             additions[row].3(app)
         }));

@@ -139,7 +139,7 @@ impl Overlay {
         };
         let offered: Vec<_> =
             BINDINGS.iter().filter(|binding| (binding.available)(app) && !is_movement(binding.action)).collect();
-        let table = Table::new(["", ""]).with(offered.iter().map(|binding| [binding.keys[0], binding.label]));
+        let table = Table::new(["", "~"]).with(offered.iter().map(|binding| [binding.keys[0], binding.label]));
         Self::menu("Commands", table, move |app, row| app.perform(offered[row].action))
     }
 
@@ -159,7 +159,7 @@ impl Overlay {
             .text("Click a tab, row or chart column; click a selected row to edit it. The wheel moves the selection.");
         document.section(
             "Keys",
-            Table::new(["", ""]).with(BINDINGS.iter().map(|binding| [binding.keys.join(" "), binding.label.into()])),
+            Table::new(["", "~"]).with(BINDINGS.iter().map(|binding| [binding.keys.join(" "), binding.label.into()])),
         );
         Self::reading("Help", document)
     }

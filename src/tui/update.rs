@@ -142,7 +142,7 @@ impl App {
             Ok(presets) => presets,
             Err(error) => return self.complain(error),
         };
-        let table = Table::new(["", ""]).with(presets.iter().map(|preset| [&*preset.name, preset.lesson()]));
+        let table = Table::new(["", "~"]).with(presets.iter().map(|preset| [&*preset.name, preset.lesson()]));
         let origins: Vec<_> = presets.into_iter().map(crate::plan::study::Origin::preset).collect();
         let title = format!("Start again from one of {}", show::count(origins.len() as f64, "preset"));
         self.overlay = Some(Overlay::menu(title, table, move |app, row| {

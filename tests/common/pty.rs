@@ -44,7 +44,12 @@ impl Terminal {
         let file = File::from(borrowed.try_clone_to_owned().unwrap());
         let first_modes = modes(&file);
         let child = pair.slave.spawn_command(command).unwrap();
-        Self { master: Some((pair.master, file)), child, parser: vt100::Parser::new(rows, cols, 0), first_modes }
+        Self {
+            master: Some((pair.master, file)),
+            child,
+            parser: vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
+            first_modes,
+        }
     }
 
     fn file(&self) -> &File {
@@ -96,7 +101,7 @@ impl Terminal {
 
     pub fn text(&self) -> String {
         let screen = self.parser.screen();
-        screen.rows(0, screen.size().1).collect::<Vec<_>>().join("\n")
+        screen.rows(0, screen.size().1.get()).collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]

@@ -28,7 +28,7 @@ pub fn plan(app: &App) -> Vec<Row> {
 
 pub fn pool(app: &App) -> Vec<Row> {
     let (spec, path) = (app.pool_spec(), app.pool_path());
-    let machine = Row::figure("Instance", spec.instance.as_deref().unwrap_or("not in the catalog"))
+    let machine = Row::figure("Instance", spec.instance.as_deref().unwrap_or("your own"))
         .does("choose", |app| app.pick_instance(false));
     let mut rows = vec![
         Row::edit("Name", path.join("name"), Kind::Text, Some(&spec.name))

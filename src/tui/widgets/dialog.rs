@@ -106,7 +106,7 @@ impl Canvas<'_> {
     fn menu(&mut self, menu: &Menu, most_width: usize, screen: Rect) {
         let (matches, header) = (menu.matches(), usize::from(menu.table.has_header()));
         let rows = matches.iter().map(|&row| menu.table.rows[row].clone()).collect();
-        let lines = Table { header: menu.table.header.clone(), right_aligned: menu.table.right_aligned.clone(), rows }
+        let lines = Table { header: menu.table.header.clone(), columns: menu.table.columns.clone(), rows }
             .lines(most_width - 1);
         let widest = menu.table.lines(usize::MAX).iter().map(|line| Line::raw(line).width() + 1).max();
         let width = widest.unwrap_or(0).max(56).min(most_width);
