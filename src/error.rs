@@ -27,6 +27,15 @@ impl Error {
     }
 }
 
+impl From<crate::engine::progress::Stopped> for Error {
+    fn from(stopped: crate::engine::progress::Stopped) -> Self {
+        match stopped {
+            crate::engine::progress::Stopped::Cancelled => Self::Failed("cancelled".into()),
+            crate::engine::progress::Stopped::Refused(why) => Self::Input(why),
+        }
+    }
+}
+
 /// For writes to standard output. Errors about files are made where the file's name is known.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {

@@ -56,7 +56,7 @@ fn svg(screen: &vt100::Screen) -> String {
 #[test]
 fn the_readme_shows_the_present_screen() {
     let mut planner = Terminal::planner(&Home::new().with("COLORTERM", "truecolor"), "--theme dark", (112, 32));
-    planner.send("+").wait_for("now 9").settle(Duration::from_millis(300));
+    planner.send("+").wait_for("now 9").wait_for("best mix ▼").settle(Duration::from_millis(300));
     let (path, picture) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/mix.svg"), svg(planner.parser.screen()));
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         std::fs::write(path, &picture).unwrap();

@@ -89,7 +89,8 @@ fn pool_of(args: &Args, study: &Study) -> Result<usize> {
 fn for_plan(args: &Args, context: &mut Context) -> Result<()> {
     let study = context.open(&args.plan)?;
     let pool = pool_of(args, &study)?;
-    let wish = Wish { instances: args.count, days: args.days, earliest: args.start, unmet_price: None };
+    let wish =
+        Wish { instances: args.count, days: args.days, earliest: args.start, unmet_price: study.plan.unmet_price };
     let appraisals: Vec<Appraisal> = study.evaluation.propose_blocks(pool, wish, context.now);
     if args.format == Format::Json {
         return context.json(&serde_json::json!({"pool": study.plan.pool[pool].name, "offerings": appraisals}));

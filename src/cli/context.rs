@@ -6,10 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::{
     catalog::{Catalog, presets},
+    engine::progress::Progress,
     error::{Error, Result},
     files::{self, Dirs},
     plan::{Study, study::Origin},
@@ -76,6 +78,14 @@ impl<'a> Context<'a> {
 
     pub fn open(&self, args: &PlanArgs) -> Result<Study> {
         self.origin(args)?.open(&self.catalog)
+    }
+
+    /// Shows a bar on standard error, if that is a terminal, until it is dropped.
+    pub fn progress(&self, doing: &'static str) -> Progress {
+        let style =
+            ProgressStyle::with_template("{msg} {bar:40} {pos}%").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(100).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
+        Progress::reporting(move |percent| bar.set_position(percent as u64))
     }
 
     pub fn print(&mut self, text: impl Display) -> Result<()> {

@@ -4,11 +4,15 @@ mod blocks;
 mod context;
 mod export;
 mod new;
+mod optimize;
+mod place;
 mod planner;
 mod presets;
 mod prices;
 mod reference;
 mod report;
+mod risk;
+mod spot;
 
 use std::{
     ffi::OsString,
@@ -44,6 +48,14 @@ enum Command {
     Export(export::Args),
     /// List AWS Capacity Blocks, and what they would do to a plan
     Blocks(blocks::Args),
+    /// Find the best reserved lines to add
+    Optimize(optimize::Args),
+    /// Stress a plan, and simulate its cost and regret
+    Risk(risk::Args),
+    /// Judge spot by its real overhead
+    Spot(Box<spot::Args>),
+    /// Find the way to buy each workload, and price the demand elsewhere
+    Place(place::Args),
     /// Start a plan file from a preset
     New(new::Args),
     /// List the starter plans
@@ -85,6 +97,10 @@ fn dispatch(cli: Cli, context: &mut Context) -> Result<()> {
         Some(Command::Report(args)) => report::run(args, context),
         Some(Command::Export(args)) => export::run(args, context),
         Some(Command::Blocks(args)) => blocks::run(args, context),
+        Some(Command::Optimize(args)) => optimize::run(args, context),
+        Some(Command::Risk(args)) => risk::run(args, context),
+        Some(Command::Spot(args)) => spot::run(*args, context),
+        Some(Command::Place(args)) => place::run(args, context),
         Some(Command::New(args)) => new::run(args, context),
         Some(Command::Presets(args)) => presets::run(args, context),
         Some(Command::Prices(args)) => prices::run(args, context),

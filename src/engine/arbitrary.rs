@@ -88,6 +88,7 @@ pub fn pool(most_instances: f64) -> impl Strategy<Value = Pool> {
                 commitments,
                 on_demand_limit,
                 spot,
+                quotes: Vec::new(),
             }
         },
     )

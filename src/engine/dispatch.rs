@@ -13,6 +13,7 @@ pub const UNLIMITED: f64 = 1e12;
 pub struct Rules {
     pub gpus_per_instance: f64,
     instances_per_gpu: f64,
+    pub demand_factor: f64,
     on_demand_limit: f64,
     pub on_demand_price: Option<f64>,
     pub spot_limit: f64,
@@ -39,12 +40,23 @@ impl Rules {
         Self {
             gpus_per_instance: pool.gpus_per_instance,
             instances_per_gpu: 1.0 / pool.gpus_per_instance,
+            demand_factor: 1.0,
             on_demand_limit: limit(pool.on_demand_limit),
             on_demand_price: pool.price(PriceKind::OnDemand),
             spot_limit: pool.spot.map_or(0.0, |spot| limit(spot.limit)),
             availability: pool.spot.map_or(1.0, |spot| spot.availability),
             spot_price: pool.spot.map_or(0.0, |spot| spot.full_price(pool.gpus_per_instance)),
         }
+    }
+
+    /// Rules under which the metered cost counts the instance-hours that are needed beyond those paid for.
+    pub fn counting(self) -> Self {
+        Self { on_demand_limit: UNLIMITED, on_demand_price: Some(1.0), spot_limit: 0.0, ..self }
+    }
+
+    /// The same rules for demand that is `factor` times what the series say.
+    pub fn with_demand_times(self, factor: f64) -> Self {
+        Self { instances_per_gpu: factor / self.gpus_per_instance, demand_factor: factor, ..self }
     }
 
     /// Whole instances for `gpus`, forgiving the noise in sums such as 0.1 + 0.2.
@@ -77,7 +89,10 @@ impl Rules {
         let with = |spot: f64| {
             let burst = least(needed - used - spot, self.quota(supply));
             let running = used + spot + burst;
-            (burst, if running < needed { total_gpus - self.gpus_per_instance * running } else { 0.0 })
+            (
+                burst,
+                if running < needed { total_gpus * self.demand_factor - self.gpus_per_instance * running } else { 0.0 },
+            )
         };
         let (present, absent) = (with(wanted), with(0.0));
         let expected = |present: f64, absent: f64| self.availability * present + (1.0 - self.availability) * absent;

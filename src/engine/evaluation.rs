@@ -115,15 +115,18 @@ impl Evaluation {
     /// The whole fleet's tally for each single hour.
     pub fn each_hour(&self) -> impl Iterator<Item = Tally> {
         let mut spending = Spending::of(&self.fleet);
-        self.fleet.horizon.all().map(move |hour| {
-            let (mut tally, covered) = self.spend(&mut spending, hour..hour + 1);
-            for (run, covered) in self.runs.iter().zip(&covered) {
-                tally += &run.tally(hour..hour + 1);
-                tally += covered;
-            }
-            tally.cost[Layer::OnDemand] = tally.cost[Layer::OnDemand].max(0.0);
-            tally
-        })
+        self.fleet.horizon.all().map(move |hour| self.tally(&mut spending, hour..hour + 1))
+    }
+
+    /// The whole fleet's tally over some hours.
+    pub fn tally(&self, spending: &mut Spending, hours: Hours) -> Tally {
+        let (mut tally, covered) = self.spend(spending, hours.clone());
+        for (run, covered) in self.runs.iter().zip(&covered) {
+            tally += &run.tally(hours.clone());
+            tally += covered;
+        }
+        tally.cost[Layer::OnDemand] = tally.cost[Layer::OnDemand].max(0.0);
+        tally
     }
 
     pub fn total_cost(&self) -> f64 {

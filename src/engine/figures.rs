@@ -35,7 +35,7 @@ impl Tally {
 }
 
 impl Figures {
-    fn of(tally: &Tally, horizon: Horizon, committed_after_horizon: f64) -> Self {
+    pub fn of(tally: &Tally, horizon: Horizon, committed_after_horizon: f64) -> Self {
         let total_cost = tally.cost.sum();
         Self {
             hours: horizon.hours(),

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{commitment::Commitment, demand::Workload, horizon::Horizon, savings::SavingsPlan, spot::Spot};
+use super::{
+    commitment::Commitment, demand::Workload, horizon::Horizon, optimize::offers::Quote, savings::SavingsPlan,
+    spot::Spot,
+};
 
 /// The most instances that a line, a limit or a pool's demand may reach.
 pub const MAX_INSTANCES: u32 = 10_000_000;
@@ -29,6 +32,7 @@ pub struct Pool {
     pub commitments: Vec<Commitment>,
     pub on_demand_limit: Option<u32>,
     pub spot: Option<Spot>,
+    pub quotes: Vec<Quote>,
 }
 
 impl Pool {

@@ -1,5 +1,6 @@
 //! The arithmetic, with no I/O and no clock: demand, then dispatch, then cost.
 
+pub mod advice;
 pub mod block_search;
 pub mod blocks;
 pub mod commitment;
@@ -7,15 +8,22 @@ pub mod cost;
 pub mod curve;
 pub mod demand;
 pub mod dispatch;
+pub mod elsewhere;
 pub mod evaluation;
 pub mod figures;
 pub mod fleet;
 pub mod horizon;
+pub mod optimize;
+pub mod placement;
+pub mod progress;
 pub mod ramps;
 pub mod savings;
 pub mod shape;
 pub mod shortfall;
+pub mod simulation;
 pub mod spot;
+pub mod spot_gate;
+pub mod stress;
 pub mod supply;
 pub mod timeline;
 pub mod trace;

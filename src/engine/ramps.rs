@@ -52,8 +52,33 @@ impl Ramps {
         self.sums.get(next).map_or(0.0, |(value, slope)| value + slope * (self.knots[next].0 - capacity))
     }
 
-    pub fn knots(&self) -> &[(f64, f64)] {
-        &self.knots
+    /// The greatest convex function below this one from `floor` on, which rises by at least `penalty` for each
+    /// unit below `floor`. Where this one is convex, the two are equal from `floor` on.
+    pub fn convex_from(&self, floor: f64, penalty: f64) -> Self {
+        let above = &self.knots[self.knots.partition_point(|knot| knot.0 <= floor)..];
+        let mut knots = above.to_vec();
+        if above.iter().any(|knot| knot.1 < 0.0) {
+            // The function is 0 for ever after its last knot, and never below 0.
+            let mut hull: Vec<(f64, f64)> = Vec::new();
+            for level in std::iter::once(floor).chain(above.iter().map(|knot| knot.0)) {
+                let next = (level, self.at(level).max(0.0));
+                while let [.., a, b] = hull[..]
+                    && (b.1 - a.1) * (next.0 - a.0) >= (next.1 - a.1) * (b.0 - a.0)
+                {
+                    hull.pop();
+                }
+                hull.push(next);
+            }
+            let falls: Vec<f64> =
+                hull.windows(2).map(|pair| (pair[0].1 - pair[1].1) / (pair[1].0 - pair[0].0)).chain([0.0]).collect();
+            knots = hull[1..]
+                .iter()
+                .zip(falls.windows(2))
+                .map(|(point, falls)| (point.0, (falls[0] - falls[1]).max(0.0)))
+                .collect();
+        }
+        knots.insert(0, (floor, penalty));
+        Self::new(knots)
     }
 
     /// The least capacity from which the function is 0.
@@ -101,7 +126,11 @@ impl Profile {
         for (levels, price, chance) in kinds {
             // The last instance of an hour is only part full, so it leaves fewer GPUs unmet than the others.
             let spare = |hour: usize| {
-                if has_quota { (needed[hour] * rules.gpus_per_instance - total[hour]).max(0.0) } else { 0.0 }
+                if has_quota {
+                    (needed[hour] * rules.gpus_per_instance - total[hour] * rules.demand_factor).max(0.0)
+                } else {
+                    0.0
+                }
             };
             for_each_level(levels, spare, |level, hours, spare_gpus| {
                 cost.push((level, price * hours));
@@ -113,6 +142,20 @@ impl Profile {
             });
         }
         Self { cost: Ramps::new(cost), unspent: Ramps::new(unspent), unmet: Ramps::new(unmet) }
+    }
+
+    /// The mean of several profiles of the same hours.
+    pub fn mean(profiles: &[Profile]) -> Self {
+        let mean = |part: fn(&Profile) -> &Ramps| {
+            Ramps::combine(
+                &profiles.iter().map(|profile| (part(profile), 1.0 / profiles.len() as f64, 0.0)).collect::<Vec<_>>(),
+            )
+        };
+        Self {
+            cost: mean(|profile| &profile.cost),
+            unspent: mean(|profile| &profile.unspent),
+            unmet: mean(|profile| &profile.unmet),
+        }
     }
 
     /// Dollars for spot and on-demand, before savings plans.

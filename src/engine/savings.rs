@@ -115,6 +115,11 @@ impl Spending {
         unspent
     }
 
+    /// The dollars that the plans cost in one hour.
+    pub fn commitment(&self, hour: usize) -> f64 {
+        self.spenders.iter().filter(|spender| spender.hours.contains(&hour)).map(|spender| spender.hourly).sum()
+    }
+
     /// The on-demand dollars that the plans take off one hour's bill.
     pub fn relief(&mut self, hour: usize, on_demand: impl Fn(usize) -> f64) -> f64 {
         let mut relief = 0.0;

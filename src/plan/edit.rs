@@ -96,7 +96,12 @@ impl Plan {
                     Arc::new(edited(&*self.pool[pool], inside).map_err(|fault| fault.under(pool).under("pool"))?);
             }
             None => {
-                let head = edited(&self.head(), changes.iter().map(|(path, value)| (&path.0[..], value)))?;
+                let mut head = self.head();
+                // The common stresses become the plan's own when one of them is first edited.
+                if changes.iter().any(|(path, _)| path.0.first() == Some(&"stress".into())) {
+                    head.stress = Some(self.stress_specs());
+                }
+                let head = edited(&head, changes.iter().map(|(path, value)| (&path.0[..], value)))?;
                 plan = Self { pool: plan.pool, series: plan.series, summary: plan.summary, ..head };
             }
         }

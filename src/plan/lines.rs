@@ -7,6 +7,7 @@ use crate::{
         fleet::{Layer, MAX_INSTANCES, PriceKind, Prices},
         savings::SavingsPlan,
         spot::{Checkpointing, Spot},
+        spot_gate::Evidence,
     },
     files::fault::{self, Fault, ensure, within},
     time::{HOURS_PER_MONTH, Moment},
@@ -146,27 +147,28 @@ impl CheckpointSpec {
 }
 
 impl SpotSpec {
-    pub fn checkpointing(&self) -> Result<Option<Checkpointing>, Fault> {
-        self.checkpoint.as_ref().map(CheckpointSpec::resolve).transpose().map_err(|fault| fault.under("checkpoint"))
-    }
-
     pub fn resolve(&self, prices: &Prices) -> Result<Spot, Fault> {
         let price = *prices.get(&PriceKind::Spot).ok_or_else(|| Fault {
             path: fault::KeyPath::default(),
             ..unknown_price("spot", PriceKind::Spot, "remove the `spot` table")
         })?;
+        self.gate()?;
+        let (derived, measured_extra) = match self.evidence()? {
+            Evidence::Assumed => (None, 0.0),
+            Evidence::Modelled(job) => (Some(job.overhead().max(0.0)), 0.0),
+            Evidence::Measured(ledger) => (Some(ledger.overhead()), ledger.extra_per_gpu_hour()),
+        };
         ensure(
-            self.overhead.is_none() || self.checkpoint.is_none(),
-            "overhead",
-            "give `overhead` or `checkpoint`, not both",
+            self.extra_cost.is_none() || measured_extra == 0.0,
+            "extra_cost",
+            "give this or the ledger's `extra_dollars`, not both",
         )?;
-        let derived = self.checkpointing()?.map(|job| job.overhead().max(0.0));
         Ok(Spot {
             price,
             limit: limit(self.max_instances)?,
             availability: fault::share("availability", self.availability.unwrap_or(1.0))?,
             overhead: within("overhead", derived.or(self.overhead).unwrap_or(0.0), 0.0..=MAX_OVERHEAD)?,
-            extra_cost: fault::dollars("extra_cost", self.extra_cost.unwrap_or(0.0))?,
+            extra_cost: fault::dollars("extra_cost", self.extra_cost.unwrap_or(measured_extra))?,
         })
     }
 }

@@ -6,14 +6,18 @@ pub mod export;
 pub mod layout;
 mod lines;
 mod merge;
+mod optimizing;
+pub mod placing;
 pub mod prices;
 pub mod resolve;
+mod risk;
 mod series;
 pub mod spec;
+mod spot_evidence;
 pub mod study;
 mod workloads;
 
 #[cfg(test)]
 mod round_trips;
 
-pub use self::{spec::*, study::Study, workloads::days_of};
+pub use self::{optimizing::*, risk::*, spec::*, spot_evidence::*, study::Study, workloads::days_of};

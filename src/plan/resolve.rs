@@ -24,6 +24,8 @@ pub const MAX_MONTHS: u32 = 120;
 const MAX_POOLS: usize = 1000;
 /// In one pool: of workloads, and of each kind of line.
 const MAX_ITEMS: usize = 2000;
+/// Each quote with a least count can double the optimizer's work.
+const MAX_QUOTES: usize = 8;
 
 /// Remembers what it resolved last, so that an edit costs only what it touched.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +63,7 @@ impl Resolver {
         ensure(!plan.pool.is_empty(), "pool", "a plan needs at least one pool")?;
         ensure(plan.pool.len() <= MAX_POOLS, "pool", "a plan holds at most 1,000 pools")?;
         ensure(plan.savings_plan.len() <= MAX_ITEMS, "savings_plan", "a plan holds at most 2,000")?;
+        plan.bounds().and(plan.assumptions()).and(plan.stresses())?;
         if self.horizon.replace(horizon) != Some(horizon) {
             self.pools.clear();
         }
@@ -152,6 +155,11 @@ impl Resolver {
         let mut commitments = each("reserved", &spec.reserved, |line| line.resolve(horizon.start, &prices))?;
         commitments.extend(each("block", &spec.block, |line| line.resolve(&prices))?);
         commitments.extend(each("owned", &spec.owned, |line| line.resolve(horizon.start))?);
+        ensure(spec.quote.len() <= MAX_QUOTES, "quote", "a pool holds at most 8")?;
+        for (gpu, &times) in &spec.relative_throughput {
+            within("", times, 0.01..=100.0)
+                .map_err(|fault| Fault::at(gpu.clone(), fault.message).under("relative_throughput"))?;
+        }
         let on_demand_limit = lines::limit(spec.on_demand.as_ref().and_then(|layer| layer.max_instances));
         Ok(Pool {
             name: spec.name.clone(),
@@ -164,6 +172,7 @@ impl Resolver {
                 .map(|spot| spot.resolve(&prices))
                 .transpose()
                 .map_err(|fault| fault.under("spot"))?,
+            quotes: each("quote", &spec.quote, |quote| quote.resolve(horizon.start))?,
             prices,
             workloads,
             commitments,

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{GateSpec, LedgerSpec, OptimizeSpec, QuoteSpec, RiskSpec, StressSpec};
 use crate::{
     catalog::ListPrice,
     engine::{fleet::PriceKind, shape::Shape},
@@ -21,6 +22,8 @@ macro_rules! tables {
     )*};
 }
 
+pub(super) use tables;
+
 tables! {
     /// A gpuplan plan. Money is USD, prices are per instance-hour, and ends are exclusive.
     pub struct Plan {
@@ -33,12 +36,18 @@ tables! {
         /// The horizon's end, instead of `months`.
         pub end: Option<Moment>,
         pub budget_per_month: Option<f64>,
+        /// Dollars per unmet GPU-hour, for the optimizer, block advice and regret. It is never part of the cost.
+        pub unmet_price: Option<f64>,
         /// Written by `export` for readers. It is never read back.
         #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
         pub summary: Option<toml::Table>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub savings_plan: Vec<SavingsPlanSpec>,
         pub pool: Vec<Arc<PoolSpec>>,
+        pub optimize: Option<OptimizeSpec>,
+        pub risk: Option<RiskSpec>,
+        /// Default: seven common ones.
+        pub stress: Option<Vec<StressSpec>>,
         /// Traces kept inside the plan, by name.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         pub series: BTreeMap<String, Arc<SeriesSpec>>,
@@ -63,6 +72,11 @@ tables! {
         pub block: Vec<BlockSpec>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub owned: Vec<OwnedSpec>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub quote: Vec<QuoteSpec>,
+        /// Work per GPU of other models, as a multiple of this pool's, for placement: `{ B200 = 2.2 }`.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub relative_throughput: BTreeMap<String, f64>,
         pub on_demand: Option<OnDemandSpec>,
         /// Without this table the pool uses no spot.
         pub spot: Option<SpotSpec>,
@@ -161,6 +175,9 @@ tables! {
         pub extra_cost: Option<f64>,
         /// Derives the overhead, instead of `overhead`.
         pub checkpoint: Option<CheckpointSpec>,
+        /// A measured run, which gives the overhead and the extra cost.
+        pub ledger: Option<LedgerSpec>,
+        pub gate: Option<GateSpec>,
     }
 
     pub struct CheckpointSpec {

@@ -115,6 +115,11 @@ impl Study {
         self.plan.pool[pool].priced(&self.resolver.catalog).unwrap_or_default()
     }
 
+    /// The pool of that name, or every pool without one.
+    pub fn pools_named(&self, name: Option<&str>) -> Result<Vec<usize>> {
+        name.map_or_else(|| Ok((0..self.plan.pool.len()).collect()), |name| Ok(vec![self.pool_named(name)?]))
+    }
+
     pub fn pool_named(&self, name: &str) -> Result<usize> {
         self.plan.pool.iter().position(|pool| pool.name == name).ok_or_else(|| {
             let hint = crate::text::suggest(name, self.plan.pool.iter().map(|pool| &*pool.name));

@@ -34,6 +34,16 @@ impl Document {
         self
     }
 
+    pub fn texts(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+        self.parts.extend(texts.into_iter().map(|text| Part::Text(printable(text.as_ref()))));
+        self
+    }
+
+    pub fn append(&mut self, other: Self) -> &mut Self {
+        self.parts.extend(other.parts);
+        self
+    }
+
     /// Adds the table unless it has no rows.
     pub fn table(&mut self, table: Table) -> &mut Self {
         self.parts.extend((!table.rows.is_empty()).then_some(Part::Table(table)));

@@ -1,5 +1,6 @@
 //! The engine's results as text, JSON and CSV. Nothing here computes a figure.
 
+pub mod advice;
 pub mod blocks;
 pub mod csv;
 pub mod decisions;
@@ -7,5 +8,9 @@ pub mod document;
 pub mod glossary;
 pub mod json;
 pub mod notices;
+pub mod optimize;
+pub mod placement;
 pub mod plan;
 pub mod prices;
+pub mod risk;
+pub mod spot;

@@ -98,6 +98,18 @@ pub fn count(value: impl Into<f64>, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1.0 { "" } else { "s" })
 }
 
+/// `1st`, `11th`, `1,202nd`.
+pub fn ordinal(position: u64) -> String {
+    let ending = match (position % 100, position % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    grouped(position as f64, 0) + ending
+}
+
 /// `1 year`, `3 years`, `6 months`.
 pub fn term(months: u32) -> String {
     if months.is_multiple_of(12) { count(months / 12, "year") } else { count(months, "month") }

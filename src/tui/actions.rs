@@ -6,6 +6,8 @@ use super::{app::App, screens::Screen};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    /// Goes to a screen's tab or, if it is already there, to that tab's next page.
+    Tab(Screen),
     Show(Screen),
     Pane(isize),
     Row(isize),
@@ -66,6 +68,14 @@ pub const BINDINGS: &[Binding] = &[
     bind(Action::Show(Screen::Mix), &["1"], "Mix: the layers, their cost and coverage"),
     bind(Action::Show(Screen::Demand), &["2"], "Demand: workloads, prices, horizon and budget"),
     bind(Action::Show(Screen::Blocks), &["3"], "Blocks: search Capacity Blocks"),
+    bind(Action::Tab(Screen::Optimize), &["4"], "Optimize; again for advice, spot and placement"),
+    bind(Action::Tab(Screen::Risk), &["5"], "Risk: stresses, headroom and simulated futures"),
+    bind(Action::Show(Screen::Optimize), &["o"], "Optimize: preview the best ladder")
+        .hint("o", "optimize", 3)
+        .when(|app| app.screen == Screen::Mix),
+    bind(Action::Show(Screen::Advice), &["A"], "Advice: the best blocks and savings plan"),
+    bind(Action::Show(Screen::Spot), &["O"], "Spot: its real cost, and the gate"),
+    bind(Action::Show(Screen::Placement), &["P"], "Placement: how and where to buy each workload"),
     bind(Action::Pane(1), &["tab"], "Next pane").hint("tab", "pane", 2),
     bind(Action::Pane(-1), &["shift-tab"], "Previous pane"),
     bind(Action::Row(1), &["down", "j"], "Next row; on the chart, later").hint("↑↓", "row", 7),
@@ -106,7 +116,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(Action::NextTheme, &["t"], "Next theme"),
     bind(Action::Palette, &[":"], "Search the commands").hint(":", "commands", 6),
     bind(Action::Help, &["?", "f1"], "Help: keys and figures").hint("?", "help", 0),
-    bind(Action::Cancel, &["esc"], "Cancel"),
+    bind(Action::Cancel, &["esc"], "Stop what is running; close the details"),
     bind(Action::Repaint, &["ctrl-l"], "Repaint the screen"),
     bind(Action::Suspend, &["ctrl-z"], "Suspend to the shell"),
     bind(Action::Quit, &["q", "ctrl-c"], "Quit").hint("q", "quit", 2),

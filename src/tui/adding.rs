@@ -28,6 +28,8 @@ const ADDITIONS: &[Addition] = &[
     ("Pool", "a GPU, cloud and region from the catalog", Screen::Demand, |app| app.pick_instance(true)),
     ("Pool with your own prices", "a machine that the catalog lacks", Screen::Demand, App::add_own_pool),
     ("Capacity Block", "with your own dates and fee", Screen::Blocks, App::add_own_block),
+    ("Quote", "a negotiated deal for the optimizer to judge", Screen::Optimize, App::add_quote),
+    ("Stress", "a named what-if", Screen::Risk, App::add_stress),
 ];
 
 impl App {
@@ -223,14 +225,7 @@ impl App {
             return self.complain(report::blocks::caveats(appraisal).join(" "));
         }
         let offering = &appraisal.offering;
-        let path = self.pool_path().join("block").join(self.pool_spec().block.len());
-        let block = BlockSpec {
-            instances: offering.instances,
-            start: offering.start,
-            end: offering.end,
-            ..BlockSpec::default()
-        };
-        if self.change("add a block", &[(path, Some(to_value(&block)))]) {
+        if self.commit("add a block", Ok(self.plan().with_blocks(self.pool, std::slice::from_ref(offering)))) {
             self.chart.cursor = self.run().horizon.index(offering.start.hour_ceil());
             self.say(
                 Tone::Text,

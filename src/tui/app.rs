@@ -57,6 +57,8 @@ pub struct App {
     pub hits: Hits,
     pub request: Option<Request>,
     pub drafts: draft::Keeper,
+    pub jobs: super::jobs::Jobs,
+    pub sender: Sender<Message>,
 }
 
 impl App {
@@ -66,6 +68,8 @@ impl App {
             message: study.old_prices(setting.clock.now()).map(|notice| (Tone::Warning, notice)),
             chart: ChartWindow::on(&study.evaluation.runs[pool]),
             editor: Editor::new(origin, study),
+            jobs: Default::default(),
+            sender: sender.clone(),
             drafts: draft::Keeper::start(move |error| {
                 let warn =
                     move |app: &mut App| app.say(Tone::Warning, format!("Unsaved work is not being kept: {error}"));

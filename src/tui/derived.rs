@@ -42,12 +42,14 @@ impl App {
             (&self.editor.study.evaluation, self.editor.revision, self.pool, self.now());
         if matches!(self.screen, Screen::Mix | Screen::Blocks) {
             let wish = if self.screen == Screen::Blocks { self.block_wish } else { Wish::default() };
+            let wish = Wish { unmet_price: self.editor.study.plan.unmet_price, ..wish };
             self.derived.blocks.update((revision, pool, wish), |_| evaluation.propose_blocks(pool, wish, now));
         }
     }
 
     /// Computes what only the view needs. It runs once a frame, however many keys came.
     pub fn prepare_frame(&mut self) {
+        self.run_jobs();
         let (evaluation, revision, pool) = (&self.editor.study.evaluation, self.editor.revision, self.pool);
         self.derived.shortfall.update(revision, |_| evaluation.runs[evaluation.shortest_pool()?].shortfall());
         if self.screen == Screen::Mix {

@@ -55,7 +55,8 @@ pub fn run(origin: Origin, study: Study, setting: Setting, theme: Option<&str>) 
     terminal::leave();
     // Waits for the last draft to be written.
     drop(app);
-    match ended.map_err(failed)? {
+    // A write can fail on a terminal that has gone before its hang-up is heard.
+    match ended.or_else(|error| if io::stdout().is_terminal() { Err(failed(error)) } else { Ok(Some(1)) })? {
         Some(signal) => std::process::exit(128 + i32::from(signal)),
         None => Ok(()),
     }

@@ -10,6 +10,7 @@ mod event_loop;
 mod field;
 mod forms;
 mod input;
+mod jobs;
 mod overlay;
 mod pane;
 mod screens;

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     files::fault::KeyPath,
     plan::edit::{Change, to_value},
+    report::document::{Document, Part},
     text::table::Table,
 };
 
@@ -97,6 +98,27 @@ impl Row {
             ..Self::default()
         };
         (0..table.rows.len() + header).map(row).collect()
+    }
+
+    /// A report's parts, with a blank row before each heading. All but those can be selected, so a long one scrolls.
+    pub fn document(document: &Document) -> Vec<Self> {
+        let readable = |row: Self| Self { selectable: true, ..row };
+        let rows = document.parts.iter().enumerate().flat_map(|(index, part)| match part {
+            Part::Heading(text) => (index > 0)
+                .then(|| Self::prose(""))
+                .into_iter()
+                .chain([Self::heading(text).tone(Tone::Accent)])
+                .collect(),
+            Part::Text(text) => vec![Self { selectable: !text.is_empty(), ..Self::prose(text) }],
+            Part::Warning(text) => vec![readable(Self::prose(format!("! {text}")).tone(Tone::Bad))],
+            Part::Table(table) => Self::table(table.clone()),
+        });
+        rows.collect()
+    }
+
+    /// Gives each row that can be selected the same command.
+    pub fn all_do(rows: Vec<Self>, word: &'static str, help: &str, command: fn(&mut App)) -> Vec<Self> {
+        rows.into_iter().map(|row| if row.selectable { row.help(help).does(word, command) } else { row }).collect()
     }
 
     /// What to show where the key has no value, and where a step then lands.

@@ -34,6 +34,8 @@ impl Planner {
         let (dirs, now) = (Dirs::default(), at("2026-12-25"));
         let origin = Origin::preset(presets::find(preset, &dirs, now).unwrap());
         let (study, themes) = (origin.open(&CATALOG).unwrap(), Theme::all(&dirs, Depth::Indexed, "default").unwrap());
+        let few_draws = crate::plan::RiskSpec { draws: Some(20), ..Default::default() };
+        let study = study.with(crate::plan::Plan { risk: Some(few_draws), ..study.plan.clone() }).unwrap();
         let (sender, messages) = mpsc::channel();
         Self { app: App::new(origin, study, Setting { dirs, clock: Clock(Some(now)) }, themes, sender), messages }
     }
@@ -56,11 +58,13 @@ impl Planner {
     }
 
     fn buffer(&mut self, width: u16, height: u16) -> Buffer {
-        while let Ok(Message::Apply(outcome)) = self.messages.try_recv() {
-            outcome(&mut self.app);
+        self.app.prepare_frame();
+        while self.app.jobs.are_running() {
+            if let Ok(Message::Apply(outcome)) = self.messages.recv() {
+                outcome(&mut self.app);
+            }
         }
         self.app.rebuild();
-        self.app.prepare_frame();
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         terminal.draw(|frame| self.app.hits = view::draw(&self.app, frame)).unwrap().buffer.clone()
     }
@@ -79,11 +83,11 @@ impl Planner {
 #[test]
 fn screens_look_as_they_did() {
     let mut planner = Planner::on(presets::DEFAULT);
-    for screen in Screen::ALL {
-        planner.keys(&(screen as usize + 1).to_string());
+    for &screen in Screen::TABS.iter().flat_map(|(_, pages)| *pages) {
+        planner.app.screen = screen;
         for (width, height) in [(80, 24), (160, 45)] {
             insta::assert_snapshot!(
-                format!("{}-{width}x{height}", screen.name().to_lowercase()),
+                format!("{}-{width}x{height}", format!("{screen:?}").to_lowercase()),
                 planner.text(width, height)
             );
         }
@@ -142,6 +146,40 @@ fn the_proposed_block_serves_the_campaign() {
 }
 
 #[test]
+fn the_optimum_is_one_undo_step() {
+    let mut planner = Planner::on("growing-startup");
+    let before = planner.monthly();
+    assert!(planner.keys("o").text(160, 45).contains("breaks even at 63%"));
+    assert!(planner.keys("⏎").monthly() < before);
+    assert!(planner.text(80, 24).contains("best mix"));
+    assert_eq!(planner.keys("u").monthly(), before);
+}
+
+#[test]
+fn an_answer_for_an_older_plan_is_never_applied() {
+    let mut planner = Planner::on("growing-startup");
+    planner.keys("o").text(80, 24);
+    let edited = planner.keys("1+").monthly();
+    assert_eq!(planner.keys("o⏎").monthly(), edited);
+}
+
+#[test]
+fn esc_stops_a_job_and_enter_starts_it_again() {
+    let mut planner = Planner::on("training-campaign");
+    planner.keys("5").app.prepare_frame();
+    assert!(planner.keys("⎋").text(80, 24).contains("Stopped"));
+    assert!(planner.keys("⏎").text(80, 24).contains("P90"));
+}
+
+#[test]
+fn editing_a_common_stress_stores_them_in_the_plan() {
+    let mut planner = Planner::on("blank");
+    planner.keys("5⇥⇥ ↓⏎-50%⏎");
+    let stresses = planner.app.plan().stress.clone().unwrap();
+    assert_eq!((stresses.len(), stresses[0].demand_change), (7, Some(-0.5)));
+}
+
+#[test]
 fn a_signed_line_does_not_change_by_a_stray_key() {
     let mut planner = Planner::on("growing-startup");
     planner.keys("↓+");
@@ -186,7 +224,7 @@ fn the_default_theme_suits_any_background() {
 #[test]
 fn nothing_panics_at_any_size() {
     let mut planner = Planner::on("training-campaign");
-    let screens = (1..=Screen::ALL.len()).map(|number| number.to_string());
+    let screens = Screen::TABS.iter().zip(1..).flat_map(|((_, pages), key)| vec![format!("{key}"); pages.len()]);
     for keys in screens.chain(["1⏎12x", "?", ":", "a", "e", "+q", "i"].map(String::from)) {
         planner.keys("⎋").keys(&keys);
         for (width, height) in

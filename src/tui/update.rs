@@ -7,6 +7,7 @@ use super::{
     app::{App, Request},
     field::{self, Field, Sink},
     overlay::{Overlay, TypedLine},
+    screens::Screen,
     theme::Tone,
 };
 use crate::{
@@ -19,6 +20,7 @@ impl App {
         let horizon = self.run().horizon;
         match action {
             Action::Show(screen) => self.screen = screen,
+            Action::Tab(tab) => self.screen = if self.screen.tab() == tab { self.screen.next_page() } else { tab },
             Action::Row(rows) if self.on_chart() => self.chart.page(rows, horizon),
             Action::Side(columns) if self.on_chart() => self.chart.step(columns, self.hits.chart_width, horizon),
             Action::Step(steps) if self.on_chart() => self.chart.zoom_in(steps),
@@ -50,6 +52,7 @@ impl App {
             }
             Action::Palette => self.overlay = Some(Overlay::palette(self)),
             Action::Help => self.overlay = Some(Overlay::help(self)),
+            Action::Cancel if self.screen != Screen::Mix && self.jobs.cancel() => {}
             Action::Cancel => self.opened = None,
             Action::Repaint => self.request = Some(Request::Repaint),
             Action::Suspend => self.request = Some(Request::Suspend),

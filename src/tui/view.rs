@@ -83,8 +83,11 @@ pub fn draw(app: &App, frame: &mut Frame) -> Hits {
         return Hits { too_small: true, ..Hits::default() };
     }
     let banner = u16::from(app.derived.shortfall.value.is_some());
-    let [head, body, status, keys] = Layout::vertical([Length(3 + banner), Fill(1), Length(1), Length(1)]).areas(area);
+    let has_pages = u16::from(app.screen.pages().len() > 1);
+    let [head, pages, body, status, keys] =
+        Layout::vertical([Length(3 + banner), Length(has_pages), Fill(1), Length(1), Length(1)]).areas(area);
     canvas.headline(head);
+    canvas.pages(pages);
     app.screen.draw(&mut canvas, body);
     canvas.status(status);
     canvas.footer(keys);

@@ -56,8 +56,13 @@ pub fn spot(app: &App) -> Vec<Row> {
             .note("of hours")
             .help("The share of hours in which spot can be had. On-demand fills the rest."),
         Row::edit("Overhead", path.join("overhead"), Kind::Percent, Some(typed::tidy(spot.overhead)))
-            .instead_of(path.join("checkpoint"))
-            .note(if spec.checkpoint.is_some() { "derived" } else { "restarts" })
+            .means({
+                let path = path.clone();
+                move |value| {
+                    vec![(path.join("overhead"), value), (path.join("checkpoint"), None), (path.join("ledger"), None)]
+                }
+            })
+            .note(if spec.checkpoint.is_some() || spec.ledger.is_some() { "derived" } else { "restarts" })
             .help("Billed hours lost to restarts and checkpoints, per productive hour."),
         match pool.workloads.iter().any(|workload| workload.interruptible) {
             true => Row::figure("Saves", show::share(saving)).note("all in").tone(if saving <= Some(0.0) {
@@ -77,7 +82,7 @@ pub fn spot(app: &App) -> Vec<Row> {
 }
 
 pub fn checkpoint(spot: &KeyPath, spec: &SpotSpec) -> Vec<Row> {
-    let (path, overhead) = (spot.join("checkpoint"), spot.join("overhead"));
+    let (path, overhead, ledger) = (spot.join("checkpoint"), spot.join("overhead"), spot.join("ledger"));
     let table = path.clone();
     let switch =
         Row::edit("Checkpoints", path.clone(), Kind::Flag, Some(spec.checkpoint.is_some())).means(move |value| {
@@ -88,7 +93,7 @@ pub fn checkpoint(spot: &KeyPath, spec: &SpotSpec) -> Vec<Row> {
                 interval_minutes: None,
             };
             let on = value.and_then(|value| value.as_bool()) == Some(true);
-            vec![(overhead.clone(), None), (table.clone(), on.then(|| to_value(&typical)))]
+            vec![(overhead.clone(), None), (ledger.clone(), None), (table.clone(), on.then(|| to_value(&typical)))]
         });
     let mut rows = vec![switch.help("Derive the overhead from checkpoint settings, by Daly's model.")];
     if let Some(job) = &spec.checkpoint {

@@ -1,9 +1,12 @@
 //! The rows that edit each part of a plan. Screens arrange them in panes.
 
 pub mod blocks;
+pub mod bounds;
 pub mod layers;
 pub mod reserved;
+pub mod risk;
 pub mod settings;
+pub mod spot_evidence;
 pub mod workloads;
 
 use toml::Value;

@@ -1,8 +1,14 @@
 //! The screens: each lists its panes and lays them out.
 
+mod advice;
 mod blocks;
 mod demand;
+mod findings;
 mod mix;
+pub mod optimize;
+mod placement;
+mod risk;
+mod spot;
 
 use ratatui::layout::Rect;
 
@@ -13,10 +19,15 @@ pub enum Screen {
     Mix,
     Demand,
     Blocks,
+    Optimize,
+    Advice,
+    Spot,
+    Placement,
+    Risk,
 }
 
 /// What a screen's module provides.
-struct Definition {
+pub struct Definition {
     name: &'static str,
     about: &'static str,
     panes: fn(&App) -> Vec<Pane>,
@@ -24,14 +35,40 @@ struct Definition {
 }
 
 impl Screen {
-    pub const ALL: [Self; 3] = [Self::Mix, Self::Demand, Self::Blocks];
+    /// Each tab's name and pages.
+    pub const TABS: &[(&str, &[Self])] = &[
+        ("Mix", &[Self::Mix]),
+        ("Demand", &[Self::Demand]),
+        ("Blocks", &[Self::Blocks]),
+        ("Optimize", &[Self::Optimize, Self::Advice, Self::Spot, Self::Placement]),
+        ("Risk", &[Self::Risk]),
+    ];
 
     fn definition(self) -> Definition {
         match self {
             Self::Mix => mix::SCREEN,
             Self::Demand => demand::SCREEN,
             Self::Blocks => blocks::SCREEN,
+            Self::Optimize => optimize::SCREEN,
+            Self::Advice => advice::SCREEN,
+            Self::Spot => spot::SCREEN,
+            Self::Placement => placement::SCREEN,
+            Self::Risk => risk::SCREEN,
         }
+    }
+
+    /// The pages of its tab.
+    pub fn pages(self) -> &'static [Self] {
+        Self::TABS.iter().map(|tab| tab.1).find(|pages| pages.contains(&self)).unwrap_or(&[Self::Mix])
+    }
+
+    /// The first page of its tab.
+    pub fn tab(self) -> Self {
+        self.pages()[0]
+    }
+
+    pub fn next_page(self) -> Self {
+        self.pages().iter().copied().skip_while(|&page| page != self).nth(1).unwrap_or(self.tab())
     }
 
     pub fn name(self) -> &'static str {

@@ -19,6 +19,7 @@ impl Canvas<'_> {
     pub fn cost_curve(&mut self, area: Rect) {
         let title = if area.width < 40 { "Cost by reserved count" } else { "Monthly cost by reserved count" };
         let inside = self.frame(title, "", Tone::Text, false, area);
+        self.gap_to_the_best(Rect { y: area.bottom().saturating_sub(1), height: 1, ..inside });
         let Some(curve) = &self.app.derived.curve.value else {
             return self.line(inside, 0, self.span(Tone::Muted, " No reserved price is known."));
         };
@@ -35,6 +36,16 @@ impl Canvas<'_> {
         }
         let first = usize::from(inside.height).saturating_sub(notes.len());
         notes.into_iter().enumerate().for_each(|(y, note)| self.line(inside, first + y, note));
+    }
+
+    fn gap_to_the_best(&mut self, border: Rect) {
+        let (app, job) = (self.app, &self.app.jobs.best);
+        let pending = if job.status(app).is_empty() { "see why there is no best mix" } else { "best mix …" };
+        let (tone, text) =
+            job.fresh(app).map_or((Tone::Muted, pending.into()), |best| best.gap(&app.study().evaluation));
+        let line = Line::from(vec![self.span(Tone::Accent, " o ").bold(), self.span(tone, text + " ")])
+            .style(app.theme().base());
+        self.line(Rect { width: (line.width() as u16).min(border.width), ..border }, 0, line);
     }
 
     fn curve_notes(&self, curve: &Curve, is_wide: bool) -> Vec<Line<'static>> {

@@ -48,8 +48,27 @@ impl Canvas<'_> {
         }
     }
 
+    /// The pages of the present tab.
+    pub fn pages(&mut self, area: Rect) {
+        let (now, mut x) = (self.app.screen, area.x);
+        for &page in now.pages() {
+            let (label, place) =
+                (format!(" {} ", page.name()), Rect { x, width: page.name().len() as u16 + 2, ..area });
+            self.line(
+                place,
+                0,
+                if page == now { self.span(Tone::Text, label).reversed().bold() } else { self.span(Tone::Text, label) },
+            );
+            self.hits.add(place, Hit::Action(Action::Show(page)));
+            x = place.right() + 1;
+        }
+        let key = Screen::TABS.iter().position(|(_, pages)| pages.contains(&now)).unwrap_or(0) + 1;
+        self.line(area, 0, self.key_hints([(&*key.to_string(), "next page")]).right_aligned());
+    }
+
     fn tabs(&mut self, area: Rect) {
-        let labels = Screen::ALL.map(|screen| format!(" {} {} ", screen as usize + 1, screen.name()));
+        let labels: Vec<String> =
+            Screen::TABS.iter().zip(1..).map(|((name, _), key)| format!(" {key} {name} ")).collect();
         let mut x = area.right().saturating_sub(labels.iter().map(|label| label.len() as u16).sum());
         let mark = if self.app.editor.is_dirty() { " *" } else { "" };
         let brand = if x > 36 { " gpuplan " } else { "" };
@@ -59,9 +78,9 @@ impl Canvas<'_> {
             0,
             vec![self.span(Tone::Accent, brand).bold(), self.span(Tone::Text, format!(" {name}{mark}")).bold()],
         );
-        for (screen, label) in Screen::ALL.into_iter().zip(labels) {
+        for (screen, label) in Screen::TABS.iter().map(|(_, pages)| pages[0]).zip(labels) {
             let tab = Rect::new(x, area.y, label.len() as u16, 1);
-            let span = if screen == self.app.screen {
+            let span = if screen == self.app.screen.tab() {
                 self.span(Tone::Accent, label).reversed().bold()
             } else {
                 self.span(Tone::Text, label)

@@ -67,7 +67,7 @@ impl Canvas<'_> {
             let selected = focused && cursor == Some(position);
             let style = |text: &str| {
                 let span = if row.bold { self.span(row.tone, text).bold() } else { self.span(row.tone, text) };
-                Line::from(if selected { span.reversed() } else { span })
+                Line::from(if selected && matches!(row.body, Body::Cells(..)) { span.reversed() } else { span })
             };
             match &row.body {
                 Body::Pair => lines.push((position, self.pair(row, selected, label_width, width))),
@@ -101,7 +101,7 @@ impl Canvas<'_> {
                 self.hits.add(place, Hit::Row(index, position));
             }
             if let (Some(Overlay::Typing { line, error, .. }), true) = (&app.overlay, selected) {
-                let indent = 1 + label_width as u16;
+                let indent = 1 + if row.label.is_empty() { 0 } else { label_width as u16 };
                 let tone = if error.is_some() { Tone::Bad } else { Tone::Accent };
                 self.typed_line(
                     line,
@@ -121,6 +121,7 @@ impl Canvas<'_> {
         let mark = if row.edited { "*" } else { "" };
         let is_text = row.field.as_ref().is_some_and(|field| !field.steps()) || row.command.is_some();
         let label_width = match (row.value.is_empty(), is_text) {
+            _ if row.label.is_empty() => 0,
             (true, _) => (row.label.width() + 1).min(width),
             (false, true) => label_width,
             (false, false) => label_width.min(width.saturating_sub(row.value.width() + mark.len())),
