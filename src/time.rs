@@ -27,6 +27,34 @@ impl Moment {
         Self(time.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_secs())
     }
 
+    /// Reads exactly `2027-02-01T11:30:00`, with `T` or a space, in UTC. Exports hold millions of these, and the
+    /// general parser takes five times as long.
+    #[inline]
+    pub fn from_iso_bytes(text: &[u8; 19]) -> Option<Self> {
+        let two = |at: usize| {
+            Some([text[at], text[at + 1]].map(|byte| byte.wrapping_sub(b'0')))
+                .filter(|[a, b]| *a < 10 && *b < 10)
+                .map(|[a, b]| (a * 10 + b) as i8)
+        };
+        let is_iso = text[4] == b'-'
+            && text[7] == b'-'
+            && matches!(text[10], b'T' | b' ')
+            && text[13] == b':'
+            && text[16] == b':';
+        let (hour, minute, second) = (
+            two(11).filter(|&hour| is_iso && hour < 24)?,
+            two(14).filter(|&minute| minute < 60)?,
+            two(17).filter(|&second| second < 60)?,
+        );
+        let date = civil::Date::new(i16::from(two(0)?) * 100 + i16::from(two(2)?), two(5)?, two(8)?).ok()?;
+        Some(Self(
+            date.duration_since(civil::date(1970, 1, 1)).as_secs()
+                + i64::from(hour) * HOUR
+                + i64::from(minute) * MINUTE
+                + i64::from(second),
+        ))
+    }
+
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_second(self.0).unwrap_or(if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX })
     }

@@ -93,9 +93,10 @@ fn advice_finds_the_savings_plan_and_the_block() {
     agrees(&advice["savings_plans"][0], &json!({"hourly": 8.4, "saving": 4.0 * 0.9 * 8760.0, "proven": true}));
     let advice = &Home::new().json("optimize --preset training-campaign --advice")["advice"];
     agrees(
-        &advice["blocks"][0],
-        &json!({"blocks": [{"instances": 32, "start": "2027-01-18T11:30:00Z", "end": "2027-02-15T11:30:00Z"}], "with_blocks": {"unmet_gpu_hours": 0}}),
+        &advice["blocks"][0]["blocks"][0],
+        &json!({"instances": 32, "start": "2027-01-18T11:30:00Z", "end": "2027-02-15T11:30:00Z"}),
     );
+    agrees(&advice["blocks"][0], &json!({"with_blocks": {"unmet_gpu_hours": 0}, "on_demand": {"unmet_gpu_hours": 0}}));
 }
 
 #[test]

@@ -79,7 +79,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let explanation = optimum.explain(input, &bar)?;
     let advice = args.advice.then(|| input.advice(bounds.unmet_price, context.now, &bar)).transpose()?;
     drop(bar);
-    let result = study.with(study.plan_with(&optimum))?;
+    let result = study.with_like(study.plan_with(&optimum), &optimum.result)?;
     if let Some(path) = &args.output {
         origin.save(&result, path)?;
         tell(&format!("Wrote {}", path.display()));

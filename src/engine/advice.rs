@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     block_search::Wish,
-    blocks::Offering,
+    blocks::{Appraisal, Offering},
     commitment::Commitment,
     evaluation::Evaluation,
     fleet::PriceKind,
@@ -103,10 +103,22 @@ impl Evaluation {
         while let Some(worth) =
             self.block_rate(pool).map(|rate| wish.unmet_worth(rate)).filter(|_| blocks.len() < MOST_BLOCKS)
         {
+            // Past the first, a block must be for unmet demand or a campaign: steady work is the ladder's job.
+            let is_needed = |best: &Appraisal| {
+                let (start, end) = (best.offering.start, best.offering.end);
+                let mut campaigns = self.fleet.pools[pool]
+                    .workloads
+                    .iter()
+                    .filter_map(|workload| Some((workload.start.unwrap_or(self.fleet.horizon.start), workload.end?)));
+                blocks.is_empty()
+                    || best.effect.unmet_gpu_hours < 0.0
+                    || campaigns
+                        .any(|(from, to)| 2.0 * end.min(to).hours_since(start.max(from)) > end.hours_since(start))
+            };
             let helpful = plan
                 .propose_blocks(pool, wish, now)
                 .into_iter()
-                .find(|best| best.gain(worth) >= 1.0 && !best.over_account_limit);
+                .find(|best| best.gain(worth) >= 1.0 && !best.over_account_limit && is_needed(best));
             let Some(best) = helpful else { break };
             plan = plan.with_pool(pool, |pool| pool.commitments.push(best.offering.line()));
             blocks.push(best.offering);

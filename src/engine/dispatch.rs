@@ -8,6 +8,16 @@ use super::{
 /// Stands for "no limit": far above any demand, and still exact in sums.
 pub const UNLIMITED: f64 = 1e12;
 
+/// Adding this rounds a float to a whole number, which then lies in its low bits. `ceil` is a library call on
+/// baseline x86-64, and neither it nor a cast lets the hourly loops use vector instructions.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// A count that is held as a float, as an integer.
+#[inline]
+pub fn whole(count: f64) -> i32 {
+    (count + ROUNDER).to_bits() as i32
+}
+
 /// A pool's limits and prices, in the form that the hourly loops need. Counts are whole numbers held as floats.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rules {
@@ -62,8 +72,6 @@ impl Rules {
     /// Whole instances for `gpus`, forgiving the noise in sums such as 0.1 + 0.2.
     #[inline]
     pub fn instances_for(&self, gpus: f64) -> f64 {
-        // Adding and taking away this rounds to a whole number; `ceil` is a library call on baseline x86-64.
-        const ROUNDER: f64 = (3u64 << 51) as f64;
         let exact = gpus * self.instances_per_gpu - 1e-9;
         let nearest = (exact + ROUNDER) - ROUNDER;
         nearest + if nearest < exact { 1.0 } else { 0.0 }

@@ -4,64 +4,76 @@
 //! instances C and in the reach C + quota. Sums of ramps add across hours, so a period can be evaluated at any
 //! capacity without visiting its hours again. A property test holds this equal to `Rules::serve`.
 
+use std::borrow::Cow;
+
 use super::{
     demand::Demand,
-    dispatch::{Rules, UNLIMITED, least},
+    dispatch::{Rules, UNLIMITED, least, positive, whole},
     horizon::Hours,
     supply::Supply,
 };
 
-/// `c -> sum of weight x max(0, level - c)`.
+/// `c -> sum of weight x max(0, level - c)`. Levels are whole numbers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ramps {
-    /// Levels in rising order, with their weights.
-    knots: Vec<(f64, f64)>,
-    /// For each knot, the value at its level and the total weight from it upwards.
-    sums: Vec<(f64, f64)>,
+    /// In rising order of level.
+    knots: Vec<Knot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Knot {
+    level: f64,
+    weight: f64,
+    /// The function's value at this level.
+    value: f64,
+    /// How fast it falls just below this level: the sum of the weights from here up.
+    fall: f64,
 }
 
 impl Ramps {
-    pub fn new(mut knots: Vec<(f64, f64)>) -> Self {
-        knots.sort_by(|a, b| a.0.total_cmp(&b.0));
-        knots.dedup_by(|next, kept| {
-            let same = next.0 == kept.0;
-            kept.1 += if same { next.1 } else { 0.0 };
-            same
-        });
-        knots.retain(|&(level, weight)| weight != 0.0 && level > 0.0);
-        let mut sums = vec![(0.0, 0.0); knots.len()];
-        let (mut value, mut slope, mut above) = (0.0, 0.0, 0.0);
-        for (sum, &(level, weight)) in sums.iter_mut().zip(&knots).rev() {
-            value += slope * (above - level);
-            (slope, above) = (slope + weight, level);
-            *sum = (value, slope);
+    /// From levels and their weights, in any order.
+    pub fn new(mut ramps: Vec<(f64, f64)>) -> Self {
+        if !ramps.is_sorted_by(|a, b| a.0 < b.0) {
+            ramps = summed_by_level(ramps);
         }
-        Self { knots, sums }
+        ramps.retain(|&(level, weight)| weight != 0.0 && level > 0.0);
+        let mut knots: Vec<Knot> =
+            ramps.iter().map(|&(level, weight)| Knot { level, weight, value: 0.0, fall: 0.0 }).collect();
+        let (mut value, mut fall, mut above) = (0.0, 0.0, 0.0);
+        for knot in knots.iter_mut().rev() {
+            value += fall * (above - knot.level);
+            (fall, above) = (fall + knot.weight, knot.level);
+            (knot.value, knot.fall) = (value, fall);
+        }
+        Self { knots }
+    }
+
+    fn above(&self, level: f64) -> &[Knot] {
+        &self.knots[self.knots.partition_point(|knot| knot.level <= level)..]
     }
 
     /// A weighted sum of ramps, each moved left by its shift.
     pub fn combine(parts: &[(&Ramps, f64, f64)]) -> Self {
-        let weighted = parts.iter().filter(|part| part.1 != 0.0).flat_map(|&(ramps, factor, shift)| {
-            ramps.knots.iter().map(move |&(level, weight)| (level - shift, weight * factor))
-        });
-        Self::new(weighted.filter(|knot| knot.0 > 0.0).collect())
+        let mut ramps = Vec::new();
+        for &(part, factor, shift) in parts.iter().filter(|part| part.1 != 0.0) {
+            ramps.extend(part.above(shift).iter().map(|knot| (knot.level - shift, knot.weight * factor)));
+        }
+        Self::new(ramps)
     }
 
     pub fn at(&self, capacity: f64) -> f64 {
-        let next = self.knots.partition_point(|&(level, _)| level <= capacity);
-        self.sums.get(next).map_or(0.0, |(value, slope)| value + slope * (self.knots[next].0 - capacity))
+        self.above(capacity).first().map_or(0.0, |next| next.value + next.fall * (next.level - capacity))
     }
 
     /// The greatest convex function below this one from `floor` on, which rises by at least `penalty` for each
     /// unit below `floor`. Where this one is convex, the two are equal from `floor` on.
-    pub fn convex_from(&self, floor: f64, penalty: f64) -> Self {
-        let above = &self.knots[self.knots.partition_point(|knot| knot.0 <= floor)..];
-        let mut knots = above.to_vec();
-        if above.iter().any(|knot| knot.1 < 0.0) {
+    pub fn convex_from(&self, floor: f64, penalty: f64) -> Cow<'_, Self> {
+        let above = self.above(floor);
+        let mut ramps = vec![(floor, penalty)];
+        if above.iter().any(|knot| knot.weight < 0.0) {
             // The function is 0 for ever after its last knot, and never below 0.
-            let mut hull: Vec<(f64, f64)> = Vec::new();
-            for level in std::iter::once(floor).chain(above.iter().map(|knot| knot.0)) {
-                let next = (level, self.at(level).max(0.0));
+            let mut hull: Vec<(f64, f64)> = vec![(floor, self.at(floor).max(0.0))];
+            for next in above.iter().map(|knot| (knot.level, knot.value.max(0.0))) {
                 while let [.., a, b] = hull[..]
                     && (b.1 - a.1) * (next.0 - a.0) >= (next.1 - a.1) * (b.0 - a.0)
                 {
@@ -71,20 +83,35 @@ impl Ramps {
             }
             let falls: Vec<f64> =
                 hull.windows(2).map(|pair| (pair[0].1 - pair[1].1) / (pair[1].0 - pair[0].0)).chain([0.0]).collect();
-            knots = hull[1..]
-                .iter()
-                .zip(falls.windows(2))
-                .map(|(point, falls)| (point.0, (falls[0] - falls[1]).max(0.0)))
-                .collect();
+            ramps.extend(
+                hull[1..].iter().zip(falls.windows(2)).map(|(point, falls)| (point.0, (falls[0] - falls[1]).max(0.0))),
+            );
+        } else if floor == 0.0 {
+            return Cow::Borrowed(self);
+        } else {
+            ramps.extend(above.iter().map(|knot| (knot.level, knot.weight)));
         }
-        knots.insert(0, (floor, penalty));
-        Self::new(knots)
+        Cow::Owned(Self::new(ramps))
     }
 
     /// The least capacity from which the function is 0.
     pub fn top(&self) -> f64 {
-        self.knots.last().map_or(0.0, |knot| knot.0)
+        self.knots.last().map_or(0.0, |knot| knot.level)
     }
+}
+
+/// One ramp for each level, in rising order. Levels that lie close together are binned, which beats sorting.
+fn summed_by_level(mut ramps: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
+    let (low, high) =
+        ramps.iter().fold((f64::MAX, f64::MIN), |(low, high), ramp| (least(low, ramp.0), -least(-high, -ramp.0)));
+    if high - low < 8.0 * ramps.len() as f64 {
+        let mut bins: Vec<(f64, f64)> =
+            (0..=(high - low) as i32).map(|offset| (low + f64::from(offset), 0.0)).collect();
+        ramps.iter().for_each(|ramp| bins[whole(ramp.0 - low) as usize].1 += ramp.1);
+        return bins;
+    }
+    ramps.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ramps.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|ramp| ramp.1).sum())).collect()
 }
 
 /// The demand of some hours under one pool's rules, ready to be costed at any supply.
@@ -100,46 +127,41 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(rules: &Rules, demand: &Demand, hours: Hours) -> Self {
-        Self::of_series(rules, &demand.firm[hours.clone()], &demand.total[hours])
-    }
-
-    pub fn of_series(rules: &Rules, firm: &[f64], total: &[f64]) -> Self {
-        let (present, absent) = (rules.availability, 1.0 - rules.availability);
-        let needed: Vec<f64> = total.iter().map(|&gpus| rules.instances_for(gpus)).collect();
+        let (rules, firm, total) = (*rules, &demand.firm[hours.clone()], &demand.total[hours]);
+        let (present, absent, on_demand) = (rules.availability, 1.0 - rules.availability, rules.on_demand_cost(1.0));
+        let needed: Vec<i32> = total.iter().map(|&gpus| whole(rules.instances_for(gpus))).collect();
         // What must run on something other than spot, even while spot is there.
-        let stable: Vec<f64> = if rules.spot_limit == 0.0 {
-            Vec::new()
-        } else {
-            let each = firm.iter().zip(&needed);
-            each.map(|(&firm, needed)| needed - least(needed - rules.instances_for(firm), rules.spot_limit)).collect()
-        };
-        let on_demand = rules.on_demand_cost(1.0);
-        let mut kinds = vec![(&needed, on_demand, 1.0)];
-        if rules.spot_limit > 0.0 {
-            kinds = vec![
-                (&needed, present * rules.spot_price + absent * on_demand, absent),
+        let stable: Vec<i32>;
+        let kinds: &[(&[i32], f64, f64)] = if rules.spot_limit > 0.0 {
+            let spot = rules.spot_limit as i32;
+            stable = firm
+                .iter()
+                .zip(&needed)
+                .map(|(&firm, needed)| whole(rules.instances_for(firm)).max(needed - spot))
+                .collect();
+            &[
                 (&stable, present * (on_demand - rules.spot_price), present),
-            ];
-        }
-        let has_quota = rules.quota(Supply::default()) < UNLIMITED;
+                (&needed, present * rules.spot_price + absent * on_demand, absent),
+            ]
+        } else {
+            &[(&needed, on_demand, 1.0)]
+        };
         let (mut cost, mut unspent, mut unmet) = (Vec::new(), Vec::new(), Vec::new());
-        for (levels, price, chance) in kinds {
-            // The last instance of an hour is only part full, so it leaves fewer GPUs unmet than the others.
-            let spare = |hour: usize| {
-                if has_quota {
-                    (needed[hour] * rules.gpus_per_instance - total[hour] * rules.demand_factor).max(0.0)
-                } else {
-                    0.0
-                }
-            };
-            for_each_level(levels, spare, |level, hours, spare_gpus| {
-                cost.push((level, price * hours));
-                if has_quota {
-                    unspent.push((level, chance * on_demand * hours));
-                    unmet.push((level - 1.0, chance * spare_gpus));
-                    unmet.push((level, chance * (rules.gpus_per_instance * hours - spare_gpus)));
-                }
-            });
+        for &(levels, price, chance) in kinds {
+            let hours = hours_by_level(levels);
+            cost.extend(hours.iter().map(|&(level, hours)| (level, price * hours)));
+            if rules.quota(Supply::default()) < UNLIMITED && chance > 0.0 {
+                unspent.extend(hours.iter().map(|&(level, hours)| (level, chance * on_demand * hours)));
+                // The last instance of an hour is only part full, so it leaves fewer GPUs unmet than the others.
+                let spare = |hour: usize| {
+                    positive(f64::from(needed[hour]) * rules.gpus_per_instance - total[hour] * rules.demand_factor)
+                };
+                let spare = summed_by_level(
+                    levels.iter().enumerate().map(|(hour, &level)| (level.into(), chance * spare(hour))).collect(),
+                );
+                unmet.extend(hours.iter().map(|&(level, hours)| (level, chance * rules.gpus_per_instance * hours)));
+                unmet.extend(spare.into_iter().flat_map(|(level, gpus)| [(level - 1.0, gpus), (level, -gpus)]));
+            }
         }
         Self { cost: Ramps::new(cost), unspent: Ramps::new(unspent), unmet: Ramps::new(unmet) }
     }
@@ -169,20 +191,21 @@ impl Profile {
     }
 }
 
-/// Calls `visit` with each level, how many hours have it and the sum of their `extra`.
-fn for_each_level(levels: &[f64], extra: impl Fn(usize) -> f64, mut visit: impl FnMut(f64, f64, f64)) {
-    let (low, high) =
-        levels.iter().fold((i32::MAX, 0), |(low, high), &level| (low.min(level as i32), high.max(level as i32)));
-    let span = (i64::from(high) - i64::from(low)).max(0) as usize;
+/// How many hours have each level, in rising order.
+fn hours_by_level(levels: &[i32]) -> Vec<(f64, f64)> {
+    let (low, high) = levels.iter().fold((i32::MAX - 1, 0), |(low, high), &level| (low.min(level), high.max(level)));
+    let span = high.saturating_sub(low).max(0) as usize;
     if span > 8 * levels.len() {
-        return levels.iter().enumerate().for_each(|(hour, &level)| visit(level, 1.0, extra(hour)));
+        return summed_by_level(levels.iter().map(|&level| (level.into(), 1.0)).collect());
     }
-    let mut bins = vec![(0u32, 0.0); span + 1];
-    for (hour, &level) in levels.iter().enumerate() {
-        let bin = &mut bins[(level as i32 - low) as usize];
-        *bin = (bin.0 + 1, bin.1 + extra(hour));
+    let mut bins = vec![0u32; span + 1];
+    levels.iter().for_each(|&level| bins[(level - low) as usize] += 1);
+    // Empty bins are written over rather than skipped: a branch on them is mispredicted half the time.
+    let (mut found, mut count) = (vec![(0.0, 0.0); bins.len().min(levels.len()) + 1], 0);
+    for (level, hours) in (low..).zip(bins) {
+        found[count] = (level.into(), hours.into());
+        count += usize::from(hours > 0);
     }
-    for (offset, (hours, extra)) in bins.into_iter().enumerate().filter(|(_, bin)| bin.0 > 0) {
-        visit(f64::from(low) + offset as f64, hours.into(), extra);
-    }
+    found.truncate(count);
+    found
 }

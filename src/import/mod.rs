@@ -15,8 +15,9 @@ pub fn read_trace(path: &Path) -> Result<Trace> {
     let unreadable = |error: &dyn std::fmt::Display| Error::Input(format!("cannot read {name}: {error}"));
     let file = File::open(path).map_err(|error| unreadable(&error))?;
     let mut trace = Trace { start: Moment::default(), gpus: Vec::new() };
-    for record in csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(file).records() {
-        let record = record.map_err(|error| unreadable(&error))?;
+    let (mut reader, mut record) =
+        (csv::ReaderBuilder::new().flexible(true).from_reader(file), csv::StringRecord::new());
+    while reader.read_record(&mut record).map_err(|error| unreadable(&error))? {
         let fault = |message: String| {
             let (number, line) =
                 (record.position().map_or(0, csv::Position::line), record.iter().collect::<Vec<_>>().join(","));
@@ -25,8 +26,9 @@ pub fn read_trace(path: &Path) -> Result<Trace> {
                 shown_line(&name, number as usize, &line, 0..line.len(), &message)
             ))
         };
-        let time: Moment =
-            record.get(0).unwrap_or_default().parse().map_err(|why| fault(format!("timestamp: {why}")))?;
+        let time = record.get(0).unwrap_or_default();
+        let iso = time.strip_suffix('Z').and_then(|time| Moment::from_iso_bytes(time.as_bytes().try_into().ok()?));
+        let time = iso.map_or_else(|| time.parse(), Ok).map_err(|why| fault(format!("timestamp: {why}")))?;
         if trace.gpus.is_empty() {
             trace.start = time;
         }
@@ -36,8 +38,10 @@ pub fn read_trace(path: &Path) -> Result<Trace> {
                 trace.end().rfc3339()
             )));
         }
-        let gpus =
-            record.get(1).and_then(|gpus| gpus.parse::<f64>().ok()).filter(|gpus| gpus.is_finite() && *gpus >= 0.0);
+        let gpus = record
+            .get(1)
+            .and_then(|gpus| gpus.trim().parse::<f64>().ok())
+            .filter(|gpus| gpus.is_finite() && *gpus >= 0.0);
         trace.gpus.push(gpus.ok_or_else(|| fault("gpus: expected a number, 0 or more".into()))?);
     }
     if trace.gpus.len() < MIN_TRACE_HOURS {

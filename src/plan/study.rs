@@ -105,8 +105,13 @@ impl Study {
 
     /// The study of a changed plan, which shares all that did not change.
     pub fn with(&self, plan: Plan) -> Result<Self, Fault> {
+        self.with_like(plan, &self.evaluation)
+    }
+
+    /// [`Self::with`], sharing what it can with `like` instead.
+    pub fn with_like(&self, plan: Plan, like: &Evaluation) -> Result<Self, Fault> {
         let mut resolver = self.resolver.clone();
-        let evaluation = self.evaluation.updated(resolver.resolve(&plan)?);
+        let evaluation = like.updated(resolver.resolve(&plan)?);
         Ok(Self { plan, evaluation, resolver })
     }
 

@@ -90,11 +90,13 @@ impl Risk {
     pub fn stress_table(&self, study: &Study) -> Table {
         let rows = self.stresses.iter().zip(study.plan.stress_specs()).map(|(stress, spec)| {
             let (figures, change) = (&stress.figures, stress.figures.monthly_cost - study.evaluation.monthly_cost());
+            let serves_less = change < 0.0
+                && figures.unmet_gpu_hours > study.evaluation.total.unmet + crate::engine::curve::SAME_COVERAGE;
             let shares = [figures.demand_served, figures.effective_savings_rate].map(show::share);
             [
                 stress.name.clone(),
                 show::short_dollars(figures.monthly_cost),
-                show::change(change.round(), show::short_dollars),
+                if serves_less { "serves less".into() } else { show::change(change.round(), show::short_dollars) },
             ]
             .into_iter()
             .chain(shares)
@@ -133,11 +135,11 @@ impl Risk {
             },
         ));
         document.heading("The ladders");
-        for (outlook, lead) in outlooks
-            .iter()
-            .skip(1)
-            .zip(["Forecast, the best for the one forecast", "All draws, the least mean cost over every future"])
-        {
+        let all_draws = match study.plan.unmet_price {
+            Some(_) => "All draws, the least mean cost with unmet demand priced",
+            None => "All draws, the least mean cost that serves every future",
+        };
+        for (outlook, lead) in outlooks.iter().skip(1).zip(["Forecast, the best for the one forecast", all_draws]) {
             let count: f64 = outlook.purchases.iter().map(|purchase| f64::from(purchase.instances)).sum::<f64>() + 0.0;
             let lines = show::count(outlook.purchases.len() as f64, "line");
             document.text(format!(

@@ -3,6 +3,8 @@
 //! Nodes are the cuts between periods. A purchase is an arc from its start to its end, at a fixed cost per instance.
 //! Each period is an arc back, whose flow is the instances added in it and whose cost is that period's loss.
 
+use std::borrow::Cow;
+
 use crate::engine::ramps::Ramps;
 
 /// Reduced costs nearer to 0 than this many dollars are ties.
@@ -30,7 +32,7 @@ enum Via {
 
 struct Network<'a> {
     arcs: &'a [Arc],
-    losses: &'a [Ramps],
+    losses: &'a [Cow<'a, Ramps>],
     /// The arcs that start, and that end, at each node.
     starting: Vec<Vec<usize>>,
     ending: Vec<Vec<usize>>,
@@ -46,7 +48,7 @@ struct Network<'a> {
 }
 
 /// How many of each arc to buy for the least sum of arc costs and `losses`, which must be convex.
-pub fn cheapest(arcs: &[Arc], losses: &[Ramps]) -> Vec<u32> {
+pub fn cheapest(arcs: &[Arc], losses: &[Cow<Ramps>]) -> Vec<u32> {
     let nodes = losses.len() + 1;
     let mut network = Network {
         arcs,
@@ -58,7 +60,7 @@ pub fn cheapest(arcs: &[Arc], losses: &[Ramps]) -> Vec<u32> {
         slopes: vec![(0.0, 0.0); losses.len()],
         excess: vec![0.0; nodes],
         potential: vec![0.0; nodes],
-        step: (losses.iter().map(Ramps::top).fold(1.0, f64::max) as u64).next_power_of_two() as f64,
+        step: (losses.iter().map(|loss| loss.top()).fold(1.0, f64::max) as u64).next_power_of_two() as f64,
         distance: vec![f64::INFINITY; nodes],
         via: vec![Via::Start; nodes],
     };

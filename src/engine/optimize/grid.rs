@@ -167,7 +167,7 @@ impl Grid {
             true => loss.dollars.convex_from(loss.required, penalty),
             false => loss.dollars.convex_from(0.0, 0.0),
         });
-        let convex: Vec<Ramps> = convex.collect();
+        let convex: Vec<_> = convex.collect();
         let mut counts = vec![0; self.arcs.len()];
         open.iter().zip(flow::cheapest(&arcs, &convex)).for_each(|(&offer, count)| counts[offer] = count);
         let (mut value, mut bound) = (self.purchase_cost(&counts), self.purchase_cost(&counts));

@@ -170,6 +170,9 @@ fn evaluate(long_fleet: &Fleet, pools: &[Arc<PoolProblem>], counts: &[Vec<u32>])
     let run = |(problem, counts): (&Arc<PoolProblem>, &Vec<u32>)| {
         let mut pool = problem.pool.clone();
         pool.commitments.extend(problem.grid.lines(counts));
+        // The order of a plan's own lines, so that the plan with these purchases is found to be the same pool.
+        pool.commitments[problem.pool.commitments.len()..]
+            .sort_by_key(|line| (line.start, std::cmp::Reverse(line.end)));
         Arc::new(PoolRun::new(Arc::new(pool), long_fleet.horizon, problem.demand.clone()))
     };
     let runs: Vec<Arc<PoolRun>> = pools.iter().zip(counts).map(run).collect();
