@@ -6,6 +6,7 @@
 
 mod catalog;
 mod cli;
+mod cloud;
 mod engine;
 mod error;
 mod files;

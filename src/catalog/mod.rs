@@ -13,7 +13,7 @@ use include_dir::{Dir, include_dir};
 pub use self::price_file::{Instance, ListPrice, PriceFile, Serverless};
 use crate::{
     engine::fleet::PriceKind,
-    error::Result,
+    error::{Error, Result},
     files::{self, Dirs, fault::Fault, source::Source},
     text,
 };
@@ -27,6 +27,8 @@ pub const ANY_REGION: &str = "any";
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     dirs: Dirs,
+    /// Prices that were fetched and are not yet accepted.
+    fetched: Option<Arc<PriceFile>>,
     listing: Arc<OnceLock<Result<Listing>>>,
 }
 
@@ -42,7 +44,34 @@ pub struct Listing {
 
 impl Catalog {
     pub fn new(dirs: Dirs) -> Self {
-        Self { dirs, listing: Arc::default() }
+        Self { dirs, ..Self::default() }
+    }
+
+    /// The catalog as it would be with these prices in the cache.
+    pub fn with_fetched(&self, prices: &PriceFile) -> Self {
+        Self { fetched: Some(Arc::new(prices.clone())), ..Self::new(self.dirs.clone()) }
+    }
+
+    /// Adds fetched prices to the cache, where they serve offline.
+    pub fn store(&self, prices: &PriceFile) -> Result<()> {
+        let cache = self
+            .dirs
+            .cache
+            .as_ref()
+            .ok_or_else(|| Error::Failed("there is no home folder to keep prices in; set GPUPLAN_HOME".into()))?;
+        let (path, mut kept) = (cache.join("prices/fetched.toml"), Listing::default());
+        if path.exists() {
+            kept.merge(PriceFile::read(&Source::read(&path)?)?, Precedence::Always);
+        }
+        kept.merge(prices.clone(), Precedence::IfNewer);
+        files::store(
+            &path,
+            &crate::plan::layout::fresh(&PriceFile {
+                sources: kept.sources,
+                instance: kept.instances,
+                ..prices.clone()
+            })?,
+        )
     }
 
     pub fn listing(&self) -> Result<&Listing> {
@@ -55,6 +84,9 @@ impl Catalog {
             listing.merge(PriceFile::read(&Source::built_in(file))?, Precedence::Always);
         }
         for (base, precedence) in [(&self.dirs.cache, Precedence::IfNewer), (&self.dirs.config, Precedence::Always)] {
+            if let Some(fetched) = self.fetched.as_deref().filter(|_| precedence == Precedence::Always) {
+                listing.merge(fetched.clone(), Precedence::IfNewer);
+            }
             for path in files::toml_files(base.as_ref(), "prices") {
                 listing.merge(PriceFile::read(&Source::read(&path)?)?, precedence);
             }

@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::{
     catalog::{Catalog, presets},
+    cloud::{Access, Answer, Cloud},
     engine::progress::Progress,
     error::{Error, Result},
     files::{self, Dirs},
@@ -35,6 +36,13 @@ pub struct PlanArgs {
     /// A starter plan instead of a file; `gpuplan presets` lists them
     #[arg(long, value_name = "NAME", conflicts_with = "plan")]
     pub preset: Option<String>,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct ProfileArgs {
+    /// The AWS profile [default: the standard chain of credentials]
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
 }
 
 impl PlanArgs {
@@ -86,6 +94,40 @@ impl<'a> Context<'a> {
             ProgressStyle::with_template("{msg} {bar:40} {pos}%").unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(100).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
         Progress::reporting(move |percent| bar.set_position(percent as u64))
+    }
+
+    /// Runs cloud queries, with their status on standard error.
+    pub fn ask<T>(&self, profile: &ProfileArgs, queries: impl AsyncFnOnce(&Cloud) -> Answer<T>) -> Result<T> {
+        let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        let status = move |doing: String| match spinner.is_hidden() {
+            // A log needs only the waits, which would otherwise look like a hang.
+            true if doing.ends_with(" s") => tell(&doing),
+            _ => spinner.set_message(text::printable(&doing)),
+        };
+        Ok(Cloud::run(
+            Access {
+                profile: profile.profile.clone(),
+                dirs: self.dirs.clone(),
+                clock: self.clock,
+                status: std::sync::Arc::new(status),
+            },
+            queries,
+        )?)
+    }
+
+    /// Whether a change that has been shown is accepted: by `--yes`, or by the user at a terminal.
+    pub fn accepts(&mut self, yes: bool, question: &str) -> Result<bool> {
+        self.out.flush()?;
+        let mut answer = String::new();
+        if !yes && io::stdin().is_terminal() && io::stderr().is_terminal() {
+            let _ = write!(io::stderr(), "{question} [y/N] ");
+            io::stdin().read_line(&mut answer)?;
+        }
+        let accepted = yes || matches!(answer.trim(), "y" | "Y" | "yes");
+        if !accepted {
+            tell("Nothing was changed. Add --yes to accept it.");
+        }
+        Ok(accepted)
     }
 
     pub fn print(&mut self, text: impl Display) -> Result<()> {

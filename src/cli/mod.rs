@@ -2,6 +2,7 @@
 
 mod blocks;
 mod context;
+mod doctor;
 mod export;
 mod new;
 mod optimize;
@@ -10,9 +11,11 @@ mod planner;
 mod presets;
 mod prices;
 mod reference;
+mod refresh;
 mod report;
 mod risk;
 mod spot;
+mod sync;
 
 use std::{
     ffi::OsString,
@@ -60,7 +63,11 @@ enum Command {
     New(new::Args),
     /// List the starter plans
     Presets(presets::Args),
-    /// Search the price catalog
+    /// Bring an AWS account's commitments and quotas into a plan
+    Sync(sync::Args),
+    /// Say which cloud sources work, and what each one lacks
+    Doctor(doctor::Args),
+    /// Search the price catalog, or refresh it
     Prices(prices::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
@@ -101,6 +108,8 @@ fn dispatch(cli: Cli, context: &mut Context) -> Result<()> {
         Some(Command::Risk(args)) => risk::run(args, context),
         Some(Command::Spot(args)) => spot::run(*args, context),
         Some(Command::Place(args)) => place::run(args, context),
+        Some(Command::Sync(args)) => sync::run(args, context),
+        Some(Command::Doctor(args)) => doctor::run(args, context),
         Some(Command::New(args)) => new::run(args, context),
         Some(Command::Presets(args)) => presets::run(args, context),
         Some(Command::Prices(args)) => prices::run(args, context),

@@ -87,7 +87,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     if args.format == Format::Text {
         let mut document = Document::default();
         document.heading("The best ladder").append(report::optimize::document(input, &optimum, &explanation));
-        document.append(advice.map(|advice| report::advice::document(input, &advice)).unwrap_or_default());
+        document.append(advice.map(|advice| report::advice::document(input, &advice, context.now)).unwrap_or_default());
         return context.print(document.append(report::plan::document(&result, context.now)));
     }
     let mut json = serde_json::json!(Report::of(&result, context.now));

@@ -1,6 +1,6 @@
 //! `gpuplan [PLAN]`
 
-use super::context::{Context, PlanArgs};
+use super::context::{Context, PlanArgs, ProfileArgs};
 use crate::{
     catalog::presets,
     error::{Error, Result},
@@ -15,6 +15,8 @@ pub struct Args {
     /// The colour theme: default, dark, light, colour-blind, mono, or one of your own
     #[arg(long, env = "GPUPLAN_THEME", value_name = "NAME")]
     theme: Option<String>,
+    #[command(flatten)]
+    profile: ProfileArgs,
 }
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
@@ -27,10 +29,15 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         return Err(Error::Input(format!("there is no file {name}; {hint}")));
     }
     let origin = if args.plan.is_given() { context.origin(&args.plan)? } else { context.preset(presets::DEFAULT)? };
-    open(origin, args.theme.as_deref(), context)
+    open(origin, args.theme.as_deref(), args.profile, context)
 }
 
-pub fn open(origin: Origin, theme: Option<&str>, context: &Context) -> Result<()> {
+pub fn open(origin: Origin, theme: Option<&str>, profile: ProfileArgs, context: &Context) -> Result<()> {
     let study = origin.open(&context.catalog)?;
-    tui::run(origin, study, tui::Setting { dirs: context.dirs.clone(), clock: context.clock }, theme)
+    tui::run(
+        origin,
+        study,
+        tui::Setting { dirs: context.dirs.clone(), clock: context.clock, profile: profile.profile },
+        theme,
+    )
 }

@@ -8,8 +8,17 @@ use crate::{
     text::{self, show, table::Table},
 };
 
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Fetch today's prices from AWS, Azure and Google Cloud, and review what changed
+    Refresh(super::refresh::Args),
+}
+
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// Words to look for, such as: h100 aws us-east
     words: Vec<String>,
     /// List serverless GPU prices instead of instances
@@ -20,6 +29,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
+    if let Some(Command::Refresh(args)) = args.command {
+        return super::refresh::run(args, context);
+    }
     let (catalog, query) = (context.catalog.clone(), args.words.join(" "));
     let listing = catalog.listing()?;
     if args.serverless {

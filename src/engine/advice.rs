@@ -79,6 +79,7 @@ impl Evaluation {
                 hourly: 0.0,
                 term_months,
                 start: horizon.start,
+                exact_end: None,
                 provider: provider.clone(),
                 signed: false,
             })
@@ -111,7 +112,7 @@ impl Evaluation {
                     .iter()
                     .filter_map(|workload| Some((workload.start.unwrap_or(self.fleet.horizon.start), workload.end?)));
                 blocks.is_empty()
-                    || best.effect.unmet_gpu_hours < 0.0
+                    || best.serves_more()
                     || campaigns
                         .any(|(from, to)| 2.0 * end.min(to).hours_since(start.max(from)) > end.hours_since(start))
             };

@@ -103,6 +103,7 @@ pub fn fleet(
         hourly,
         term_months: 12,
         start: start().plus(day * DAY),
+        exact_end: None,
         provider: "aws".into(),
         signed: false,
     });

@@ -2,8 +2,8 @@
 
 use super::{
     blocks::{
-        Appraisal, MAX_BLOCK_INSTANCES, MAX_INSTANCES_IN_BLOCKS, MOST_OFFERINGS, Rate, lengths, next_changeover,
-        soonest_start,
+        Appraisal, MAX_BLOCK_INSTANCES, MAX_INSTANCES_IN_BLOCKS, MOST_OFFERINGS, Offering, Rate, lengths,
+        next_changeover, soonest_start,
     },
     cost::PoolRun,
     evaluation::Evaluation,
@@ -36,7 +36,9 @@ impl Wish {
 impl Appraisal {
     /// Dollars gained, with unmet GPU-hours at `unmet_worth` each and the whole fee counted.
     pub fn gain(&self, unmet_worth: f64) -> f64 {
-        -(self.effect.total_cost + self.fee_outside_horizon + unmet_worth * self.effect.unmet_gpu_hours)
+        self.effect.map_or(f64::MIN, |effect| {
+            -(effect.total_cost + self.fee_outside_horizon + unmet_worth * effect.unmet_gpu_hours)
+        })
     }
 }
 
@@ -51,6 +53,22 @@ impl Evaluation {
             per_instance_hour: pool.price(PriceKind::CapacityBlock)?,
             gpus_per_instance: pool.gpus_per_instance,
         })
+    }
+
+    /// Offerings from elsewhere with what each would do, best first.
+    pub fn rank_offerings(&self, pool: usize, offerings: Vec<Offering>, unmet_price: Option<f64>) -> Vec<Appraisal> {
+        let Some(first) = offerings.first().map(Offering::line) else { return Vec::new() };
+        let own = Rate {
+            per_instance_hour: first.unit_price().unwrap_or_default(),
+            gpus_per_instance: self.fleet.pools[pool].gpus_per_instance,
+        };
+        let mut appraisals: Vec<Appraisal> =
+            offerings.into_iter().map(|offering| self.appraise(pool, offering)).collect();
+        rank(
+            &mut appraisals,
+            Wish { unmet_price, ..Wish::default() }.unmet_worth(self.block_rate(pool).unwrap_or(own)),
+        );
+        appraisals
     }
 
     /// The most helpful estimated blocks inside the horizon, best first, one for each of the best lengths.

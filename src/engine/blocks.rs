@@ -44,6 +44,18 @@ impl Request {
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Estimate,
+    Live,
+}
+
+/// Where and when a live offering was seen.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Listed {
+    pub instance: String,
+    pub region: String,
+    pub zone: Option<String>,
+    /// More than one means that it is not one unbroken block.
+    pub segments: usize,
+    pub fetched: Moment,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,6 +69,9 @@ pub struct Offering {
     pub usd_per_gpu_hour: Option<f64>,
     /// When it can first be bought, if that is still to come.
     pub booking_opens: Option<Moment>,
+    /// `None` for an estimate.
+    #[serde(flatten)]
+    pub listed: Option<Listed>,
 }
 
 /// A listed block price.
@@ -80,7 +95,8 @@ impl Rate {
             instances,
             upfront_fee: self.fee(instances, start, end),
             usd_per_gpu_hour: Some(self.per_instance_hour / self.gpus_per_instance),
-            booking_opens: booking_opens(start).filter(|&opens| opens > now),
+            booking_opens: Some(booking_opens(start)).filter(|&opens| opens > now),
+            listed: None,
         }
     }
 
@@ -104,8 +120,8 @@ impl Rate {
     }
 }
 
-pub fn booking_opens(start: Moment) -> Option<Moment> {
-    Some(start.plus(-BOOKING_WINDOW))
+pub fn booking_opens(start: Moment) -> Moment {
+    start.plus(-BOOKING_WINDOW)
 }
 
 pub fn soonest_start(now: Moment) -> Moment {
@@ -122,16 +138,32 @@ pub fn next_changeover(moment: Moment) -> Moment {
 pub struct Appraisal {
     #[serde(flatten)]
     pub offering: Offering,
-    pub effect: Effect,
+    /// `None` for an offering in segments, which cannot be planned as one block.
+    pub effect: Option<Effect>,
     /// The share of its instance-hours that would be busy.
-    pub used: f64,
+    pub used: Option<f64>,
     /// The part of its fee that falls outside the horizon, and so is not in `effect`.
     pub fee_outside_horizon: f64,
     /// With the plan's other blocks it passes AWS's limit on instances in blocks.
     pub over_account_limit: bool,
 }
 
+impl Appraisal {
+    pub fn serves_more(&self) -> bool {
+        self.effect.is_some_and(|effect| effect.unmet_gpu_hours < 0.0)
+    }
+
+    pub fn helps(&self) -> bool {
+        self.serves_more() || self.effect.is_some_and(|effect| effect.total_cost + self.fee_outside_horizon < 0.0)
+    }
+}
+
 impl Offering {
+    /// Its length in whole days, rounded up.
+    pub fn days(&self) -> u32 {
+        (self.end.hours_since(self.start) / 24.0).ceil() as u32
+    }
+
     pub fn line(&self) -> Commitment {
         Commitment::block(self.instances, self.start, self.end, self.upfront_fee)
     }
@@ -140,12 +172,18 @@ impl Offering {
 impl Evaluation {
     pub fn appraise(&self, pool: usize, offering: Offering) -> Appraisal {
         let (line, horizon) = (offering.line(), self.fleet.horizon);
-        let effect = self.effect_of_adding(pool, &line);
+        let effect = offering
+            .listed
+            .as_ref()
+            .is_none_or(|listed| listed.segments == 1)
+            .then(|| self.effect_of_adding(pool, &line));
         let days = (line.start.midnight().0..line.end.0).step_by(DAY as usize).map(Moment);
         let others = days.map(|day| self.instances_in_blocks(day)).max().unwrap_or(0);
         Appraisal {
             effect,
-            used: effect.used_instance_hours / (f64::from(line.instances) * line.end.hours_since(line.start)),
+            used: effect.map(|effect| {
+                effect.used_instance_hours / (f64::from(line.instances) * line.end.hours_since(line.start))
+            }),
             fee_outside_horizon: line.amortized(line.start, horizon.start) + line.amortized(horizon.end, line.end),
             over_account_limit: others + u64::from(line.instances) > MAX_INSTANCES_IN_BLOCKS.into(),
             offering,

@@ -74,7 +74,7 @@ proptest! {
         let from = start().plus(day * DAY + CHANGEOVER);
         prop_assert!(plan.appraise(0, rate.estimate(count, from, from.plus(days * DAY), now)).gain(worth) <= best.gain(worth) + 0.01);
         let added = plan.with_pool(0, |pool| pool.commitments.push(best.offering.line()));
-        prop_assert!(close(added.total_cost() - plan.total_cost(), best.effect.total_cost));
-        prop_assert!(close(added.total.unmet - plan.total.unmet, best.effect.unmet_gpu_hours));
+        prop_assert!(close(added.total_cost() - plan.total_cost(), best.effect.unwrap().total_cost));
+        prop_assert!(close(added.total.unmet - plan.total.unmet, best.effect.unwrap().unmet_gpu_hours));
     }
 }

@@ -13,13 +13,15 @@ pub struct SavingsPlan {
     pub hourly: f64,
     pub term_months: u32,
     pub start: Moment,
+    /// A contract's exact end, where it is not a whole term after the start.
+    pub exact_end: Option<Moment>,
     pub provider: String,
     pub signed: bool,
 }
 
 impl SavingsPlan {
     pub fn end(&self) -> Moment {
-        self.start.plus_months(self.term_months)
+        self.exact_end.unwrap_or_else(|| self.start.plus_months(self.term_months))
     }
 
     pub fn hours(&self, horizon: Horizon) -> Hours {

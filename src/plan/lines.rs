@@ -66,6 +66,7 @@ impl ReservedSpec {
         Ok(Commitment {
             end,
             upfront,
+            paid: self.paid.unwrap_or(start),
             holds_capacity: self.holds_capacity.unwrap_or(true),
             signed: self.signed,
             ..line
@@ -117,7 +118,13 @@ impl OwnedSpec {
 impl SavingsPlanSpec {
     pub fn resolve(&self, plan_start: Moment) -> Result<SavingsPlan, Fault> {
         ensure(PriceKind::savings_plan(self.term_months).is_some(), "term_months", "must be 12 or 36")?;
+        ensure(
+            self.end.is_none_or(|end| end > self.start.unwrap_or(plan_start)),
+            "end",
+            "must be after the plan's start",
+        )?;
         Ok(SavingsPlan {
+            exact_end: self.end,
             hourly: fault::dollars("hourly", self.hourly)?,
             term_months: self.term_months,
             start: own(self.signed, "start", self.start)?.unwrap_or(plan_start),

@@ -3,10 +3,12 @@
 pub mod draft;
 pub mod edit;
 pub mod export;
+pub mod holdings;
 pub mod layout;
 mod lines;
 mod merge;
 mod optimizing;
+mod pairing;
 pub mod placing;
 pub mod prices;
 pub mod resolve;

@@ -91,6 +91,11 @@ impl Plan {
             instances: offering.instances,
             start: offering.start,
             end: offering.end,
+            offering_id: offering.offering_id.clone(),
+            upfront_fee: offering.listed.as_ref().map(|_| offering.upfront_fee),
+            // A live offering is paid when it is bought, which must be soon.
+            paid: offering.listed.as_ref().map(|listed| listed.fetched.midnight()),
+            note: offering.listed.as_ref().and_then(|listed| listed.zone.clone()),
             ..BlockSpec::default()
         };
         plan.pool_mut(pool).block.extend(offerings.iter().map(block));

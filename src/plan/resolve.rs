@@ -57,6 +57,11 @@ impl Resolver {
         Self { catalog, folder, ..Self::default() }
     }
 
+    /// The same traces under another catalog.
+    pub fn on(&self, catalog: Catalog) -> Self {
+        Self { catalog, pools: Vec::new(), ..self.clone() }
+    }
+
     pub fn resolve(&mut self, plan: &Plan) -> Result<Fleet, Fault> {
         let horizon = plan.horizon()?;
         plan.budget_per_month.map(|budget| fault::positive_dollars("budget_per_month", budget)).transpose()?;

@@ -150,6 +150,8 @@ tables! {
         pub price: Option<f64>,
         /// The total for the line, paid at its start.
         pub upfront: Option<f64>,
+        /// When `upfront` is paid. Default: the line's start.
+        pub paid: Option<Moment>,
         /// False for a discount that holds no machine. Default: true.
         pub holds_capacity: Option<bool>,
         /// Already bought. It must then give its own `start` and `price`.
@@ -229,6 +231,8 @@ tables! {
         pub term_months: u32,
         /// Default: the plan's start.
         pub start: Option<Moment>,
+        /// A contract's exact end, where it is not `term_months` after the start.
+        pub end: Option<Moment>,
         /// It covers pools of this provider, and pools that name none. Default: aws.
         pub provider: Option<String>,
         /// Already bought. It must then give its `start`.
@@ -256,6 +260,12 @@ impl Plan {
 }
 
 impl PoolSpec {
+    /// Its region and instance type, if it is on AWS.
+    pub fn aws_machine(&self) -> Option<(String, String)> {
+        self.provider.as_ref().filter(|provider| provider.eq_ignore_ascii_case("aws"))?;
+        Some((self.region.as_ref()?.to_lowercase(), self.instance.as_ref()?.to_lowercase()))
+    }
+
     /// `aws us-east-1 · p5.48xlarge`, as far as the pool names them.
     pub fn place(&self) -> String {
         let region = self.region.as_deref().filter(|&region| region != crate::catalog::ANY_REGION);

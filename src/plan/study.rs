@@ -115,6 +115,20 @@ impl Study {
         Ok(Self { plan, evaluation, resolver })
     }
 
+    /// The same plan under another catalog.
+    pub fn repriced(&self, catalog: Catalog) -> Result<Self, Fault> {
+        Self { resolver: self.resolver.on(catalog), ..self.clone() }.with(self.plan.clone())
+    }
+
+    /// The catalog's rows that the plan's pools name, each once.
+    pub fn catalog_rows(&self) -> Vec<crate::catalog::Instance> {
+        let mut rows = Vec::new();
+        for row in self.plan.pool.iter().filter_map(|pool| pool.catalog_row(&self.resolver.catalog).ok().flatten()) {
+            rows.extend((!rows.contains(row)).then(|| row.clone()));
+        }
+        rows
+    }
+
     /// A pool's prices with their sources. The plan resolved, so they are sound.
     pub fn prices(&self, pool: usize) -> PoolPrices {
         self.plan.pool[pool].priced(&self.resolver.catalog).unwrap_or_default()

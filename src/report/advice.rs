@@ -9,7 +9,7 @@ use crate::{
     text::{show, table::Table},
 };
 
-pub fn document(plan: &Evaluation, advice: &Advice) -> Document {
+pub fn document(plan: &Evaluation, advice: &Advice, now: crate::time::Moment) -> Document {
     let mut document = Document::default();
     if advice.blocks.is_empty() {
         document.heading("Capacity Blocks").text("No block pays for itself in any pool that has a block rate.");
@@ -35,7 +35,7 @@ pub fn document(plan: &Evaluation, advice: &Advice) -> Document {
         document
             .table(Table::new(["Way", ">Plan total", ">Unmet", ">Lock-in"]).with(rows))
             .text("")
-            .table(blocks::offerings(&pool.blocks));
+            .table(blocks::offerings(&pool.blocks, now));
         document.text(match pool.proven {
             true => "Proven the best single block: every start, length and count was tried.",
             false => "A search: the best block was taken, then the best beside it, and so on.",

@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod blocks;
+pub mod changes;
 pub mod csv;
 pub mod decisions;
 pub mod document;

@@ -91,7 +91,9 @@ impl Study {
                 "`discount` changes nothing, since its prices are typed.",
             );
             note(
-                spec.block.iter().any(|block| block.upfront_fee.is_none()),
+                spec.block.iter().any(|block| {
+                    block.upfront_fee.is_none() || block.note.as_deref() == Some(crate::plan::holdings::ESTIMATED_FEE)
+                }),
                 "a block's fee is an estimate from the listed rate, not an offering.",
             );
             let unsold = pool.lines(Layer::Block).filter(|block| !block.signed).any(|block| {

@@ -221,11 +221,19 @@ impl App {
     }
 
     pub fn add_offering(&mut self, appraisal: &Appraisal) {
-        if appraisal.over_account_limit {
+        if appraisal.over_account_limit || appraisal.effect.is_none() {
             return self.complain(report::blocks::caveats(appraisal).join(" "));
         }
         let offering = &appraisal.offering;
+        let own_region = self.pool_spec().aws_machine().map(|(region, _)| region).unwrap_or_default();
+        if let Some(listed) = offering.listed.as_ref().filter(|listed| !own_region.starts_with(&listed.region)) {
+            return self.complain(format!(
+                "It is in {0}, and this pool is in {own_region}. Add a pool in {0} for it.",
+                listed.region
+            ));
+        }
         if self.commit("add a block", Ok(self.plan().with_blocks(self.pool, std::slice::from_ref(offering)))) {
+            offering.purchase_command().into_iter().for_each(|command| self.show_purchase(command));
             self.chart.cursor = self.run().horizon.index(offering.start.hour_ceil());
             self.say(
                 Tone::Text,

@@ -27,11 +27,15 @@ use crate::{
 pub struct Setting {
     pub dirs: Dirs,
     pub clock: Clock,
+    /// The AWS profile.
+    pub profile: Option<String>,
 }
 
 /// What the event loop must do for the state.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Request {
+    /// Puts text on the clipboard.
+    Copy(String),
     Quit,
     Suspend,
     Repaint,
@@ -58,6 +62,7 @@ pub struct App {
     pub request: Option<Request>,
     pub drafts: draft::Keeper,
     pub jobs: super::jobs::Jobs,
+    pub live: super::live::Live,
     pub sender: Sender<Message>,
 }
 
@@ -69,6 +74,7 @@ impl App {
             chart: ChartWindow::on(&study.evaluation.runs[pool]),
             editor: Editor::new(origin, study),
             jobs: Default::default(),
+            live: Default::default(),
             sender: sender.clone(),
             drafts: draft::Keeper::start(move |error| {
                 let warn =
@@ -195,6 +201,7 @@ impl App {
 
     /// Brings the panes up to date with the plan. Keys act on them, so it runs after each event.
     pub fn rebuild(&mut self) {
+        self.deliver_answer();
         self.pool = self.pool.min(self.plan().pool.len() - 1);
         self.chart.clamp(self.run().horizon);
         self.derive_for_panes();

@@ -43,7 +43,11 @@ impl App {
         if matches!(self.screen, Screen::Mix | Screen::Blocks) {
             let wish = if self.screen == Screen::Blocks { self.block_wish } else { Wish::default() };
             let wish = Wish { unmet_price: self.editor.study.plan.unmet_price, ..wish };
-            self.derived.blocks.update((revision, pool, wish), |_| evaluation.propose_blocks(pool, wish, now));
+            let live = self.live_offerings();
+            self.derived.blocks.update((revision, pool, wish), |_| {
+                [evaluation.rank_offerings(pool, live, wish.unmet_price), evaluation.propose_blocks(pool, wish, now)]
+                    .concat()
+            });
         }
     }
 

@@ -48,6 +48,14 @@ impl Editor {
             (origin, self.study.plan.clone(), self.study.evaluation.figures());
     }
 
+    /// Takes the same plan under another catalog. Changes are then shown against the saved plan at those prices.
+    pub fn reprice(&mut self, study: Study) {
+        if let Ok(saved) = study.with(self.saved.clone()) {
+            self.saved_figures = saved.evaluation.figures();
+        }
+        self.show(study);
+    }
+
     fn show(&mut self, study: Study) -> Study {
         self.revision += 1;
         std::mem::replace(&mut self.study, study)

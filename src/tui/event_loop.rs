@@ -92,6 +92,10 @@ fn serve(app: &mut App, receiver: &Receiver<Message>) -> io::Result<Option<u8>> 
             }
             match app.request.take() {
                 None => continue,
+                Some(Request::Copy(text)) => {
+                    execute!(io::stdout(), crossterm::clipboard::CopyToClipboard::to_clipboard_from(text))?;
+                    continue;
+                }
                 Some(Request::Quit) => return Ok(None),
                 Some(Request::Suspend) => terminal::suspend(),
                 Some(Request::Repaint) => terminal::leave(),

@@ -121,6 +121,9 @@ impl App {
                 }
                 return self.editor.cancel_preview();
             }
+            (Overlay::Reading { accept: Some(accept), .. }, "y") => return accept(self),
+            // A change under review can open at any moment, so a stray Enter must neither take it nor lose it.
+            (Overlay::Reading { accept: Some(_), .. }, "enter") => {}
             (_, "esc") | (Overlay::Reading { .. }, "q" | "?" | "enter") => return,
             // Nothing was typed: a default must not become a typed value.
             (Overlay::Typing { line, .. }, "enter") if line.is_selected => return,

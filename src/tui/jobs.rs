@@ -114,7 +114,7 @@ impl App {
             0,
             |study, now, progress| {
                 let advice = study.evaluation.advice(study.plan.unmet_price, now, progress)?;
-                Ok((advice.clone(), report::advice::document(&study.evaluation, &advice)))
+                Ok((advice.clone(), report::advice::document(&study.evaluation, &advice, now)))
             },
         );
         self.keep(

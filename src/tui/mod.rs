@@ -11,6 +11,7 @@ mod field;
 mod forms;
 mod input;
 mod jobs;
+mod live;
 mod overlay;
 mod pane;
 mod screens;

@@ -42,6 +42,7 @@ pub enum Overlay {
         title: String,
         document: Document,
         scroll: usize,
+        accept: Option<Command>,
     },
 }
 
@@ -130,7 +131,7 @@ impl Overlay {
     }
 
     pub fn reading(title: &str, document: Document) -> Self {
-        Self::Reading { title: title.into(), document, scroll: 0 }
+        Self::Reading { title: title.into(), document, scroll: 0, accept: None }
     }
 
     pub fn palette(app: &App) -> Self {

@@ -37,7 +37,10 @@ impl Planner {
         let few_draws = crate::plan::RiskSpec { draws: Some(20), ..Default::default() };
         let study = study.with(crate::plan::Plan { risk: Some(few_draws), ..study.plan.clone() }).unwrap();
         let (sender, messages) = mpsc::channel();
-        Self { app: App::new(origin, study, Setting { dirs, clock: Clock(Some(now)) }, themes, sender), messages }
+        Self {
+            app: App::new(origin, study, Setting { dirs, clock: Clock(Some(now)), profile: None }, themes, sender),
+            messages,
+        }
     }
 
     /// Types `keys`, where ⏎ is Enter, ⇥ Tab, ⎋ Esc, ⌫ Backspace and ↓ Down.

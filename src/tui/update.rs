@@ -52,6 +52,10 @@ impl App {
             }
             Action::Palette => self.overlay = Some(Overlay::palette(self)),
             Action::Help => self.overlay = Some(Overlay::help(self)),
+            Action::RefreshPrices => self.refresh_prices(),
+            Action::SearchLive => self.search_live(),
+            Action::Sync => self.sync_account(),
+            Action::Cancel if self.live.cancel() => self.say(Tone::Text, "Cancelled. Nothing was changed."),
             Action::Cancel if self.screen != Screen::Mix && self.jobs.cancel() => {}
             Action::Cancel => self.opened = None,
             Action::Repaint => self.request = Some(Request::Repaint),

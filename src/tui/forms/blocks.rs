@@ -22,10 +22,26 @@ fn checked(value: Option<toml::Value>, request: fn(u32) -> Request) -> Result<Op
     number.map_or(Ok(()), |number| request(number).check()).map(|()| number)
 }
 
+fn words(value: Option<toml::Value>) -> Vec<String> {
+    value
+        .iter()
+        .filter_map(toml::Value::as_str)
+        .flat_map(|text| text.split([' ', ',']))
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+fn counts(value: Option<toml::Value>) -> Result<Vec<u32>, String> {
+    words(value).iter().map(|word| typed::count(word)).collect()
+}
+
 pub fn search(app: &App) -> Vec<Row> {
     const ANY: Request = Request { instances: 1, days: 1, earliest: crate::time::Moment(0) };
     let (wish, best) = (app.block_wish, app.derived.blocks.value.first().map(|best| &best.offering));
-    let days = best.map_or(7, |best| (best.end.hours_since(best.start) / 24.0).ceil() as u32);
+    let days = best.map_or(7, |best| best.days());
+    let list = |items: Vec<String>| Some(items.join(" ")).filter(|text| !text.is_empty());
+    let numbers = |numbers: &[u32]| list(numbers.iter().map(u32::to_string).collect());
     vec![
         Row::setting("Instances", Kind::Count, wish.instances, |app, value| {
             checked(value, |instances| Request { instances, ..ANY })
@@ -45,6 +61,22 @@ pub fn search(app: &App) -> Vec<Row> {
         .unset("any day", app.plan().start.max(app.now().midnight()))
         .help("The earliest start. Blocks run from 11:30 UTC to 11:30 UTC."),
         super::price(app, "Rate", PriceKind::CapacityBlock),
+        Row::figure("Search AWS live (L)", "")
+            .does("search", App::search_live)
+            .help("Read-only. It needs AWS credentials, and nothing is bought."),
+        Row::setting(" Also counts", Kind::Text, numbers(&app.live.also_counts), |app, value| {
+            counts(value).map(|counts| app.live.also_counts = counts)
+        })
+        .help("More counts for the live search, such as 2 8."),
+        Row::setting(" Also days", Kind::Text, numbers(&app.live.also_days), |app, value| {
+            counts(value).map(|days| app.live.also_days = days)
+        })
+        .help("More lengths for the live search, such as 7 14."),
+        Row::setting(" Also in", Kind::Text, list(app.live.also_regions.clone()), |app, value| {
+            app.live.also_regions = words(value);
+            Ok(())
+        })
+        .help("More regions for the live search, such as us-east-2 us-west-2."),
     ]
 }
 
@@ -52,30 +84,48 @@ pub fn search(app: &App) -> Vec<Row> {
 pub fn offerings(app: &App) -> Pane {
     let (appraisals, rate) =
         (&app.derived.blocks.value, app.study().prices(app.pool).prices.remove(&PriceKind::CapacityBlock));
-    let Some(rate) = rate else {
+    if rate.is_none() && appraisals.is_empty() {
         return Pane::new(
             "Capacity Blocks",
             vec![Row::prose("This pool has no block rate. AWS sells blocks for its P instances.").tone(Tone::Muted)],
         );
-    };
-    let mut rows = Row::table(report::blocks::appraisals(appraisals));
+    }
+    let mut rows = Row::table(report::blocks::appraisals(appraisals, app.now()));
     for (row, appraisal) in rows.iter_mut().skip(1).zip(appraisals.iter().cloned()) {
         let mut help = report::blocks::caveats(&appraisal);
-        help.push(format!("An estimate; it ends {} UTC. Enter adds it.", appraisal.offering.end.label()));
-        let helps = appraisal.effect.total_cost < 0.0 || appraisal.effect.unmet_gpu_hours < 0.0;
-        let tone = if helps { Tone::Text } else { Tone::Muted };
+        let is_live = appraisal.offering.listed.is_some();
+        let what = if is_live {
+            format!("Live in {}", report::blocks::status(&appraisal.offering, app.now()))
+        } else {
+            "An estimate".into()
+        };
+        help.push(format!(
+            "{what}; {} used; ends {} UTC.",
+            show::share(appraisal.used),
+            appraisal.offering.end.label()
+        ));
+        let tone = if is_live {
+            Tone::Block
+        } else if appraisal.helps() {
+            Tone::Text
+        } else {
+            Tone::Muted
+        };
         *row = row.clone().tone(tone).help(help.join(" ")).does("add block", move |app| app.add_offering(&appraisal));
     }
     if appraisals.is_empty() {
         rows = vec![Row::prose("No such block can still start and end inside the plan's horizon.").tone(Tone::Muted)];
     }
-    let helps =
-        appraisals.iter().any(|appraisal| appraisal.effect.total_cost < 0.0 || appraisal.effect.unmet_gpu_hours < 0.0);
+    let helps = appraisals.iter().any(blocks::Appraisal::helps);
     let title = if helps { "Capacity Blocks that would help" } else { "Capacity Blocks: none would help" };
-    let corner = format!(
-        "estimates, {}",
-        rate.listed.map_or("from your rate".into(), |listed| format!("rate of {}", listed.as_of))
-    );
+    let corner = match (app.searches().filter(|(_, found)| found.is_err()).count(), rate) {
+        (0, Some(rate)) => format!(
+            "estimates from {}",
+            rate.listed.map_or("your rate".into(), |listed| format!("the rate of {}", listed.as_of))
+        ),
+        (0, None) => String::new(),
+        (failed, _) => format!("live: {failed} unknown"),
+    };
     Pane { corner, tone: Tone::Block, ..Pane::new(title, rows) }
 }
 
@@ -110,6 +160,15 @@ pub fn in_plan(app: &App) -> Vec<Row> {
                 Row::edit("Paid", path.join("paid"), Kind::Day, Some(block.paid))
                     .help("When the cash leaves: on the day of booking."),
             ];
+            let mut rows = rows;
+            if let Some(((region, _), id)) =
+                app.pool_spec().aws_machine().zip(spec.offering_id.as_ref()).filter(|_| !spec.signed)
+            {
+                let command = report::blocks::purchase_command(&region, id);
+                rows.push(
+                    Row::figure("Offering", id).does("show command", move |app| app.show_purchase(command.clone())),
+                );
+            }
             contract(&path, spec.signed, rows, vec![term("upfront_fee", typed::tidy(block.upfront))], &spec.note)
         }));
     }

@@ -42,10 +42,18 @@ impl Canvas<'_> {
                 let inside = self.open_dialog(title, &hints, (narrow, lines.len() + 2), screen);
                 lines.into_iter().enumerate().for_each(|(y, line)| self.line(inside, y + 1, line));
             }
-            Some(Overlay::Reading { title, document, scroll }) => {
+            Some(Overlay::Reading { title, document, scroll, accept }) => {
                 let lines = self.document(document, wide);
-                let inside =
-                    self.open_dialog(title, &[("↑↓", "scroll"), ("esc", "close")], (wide, lines.len()), screen);
+                let inside = self.open_dialog(
+                    title,
+                    if accept.is_some() {
+                        &[("y", "accept"), ("↑↓", "scroll"), ("esc", "discard")]
+                    } else {
+                        &[("↑↓", "scroll"), ("esc", "close")]
+                    },
+                    (wide, lines.len()),
+                    screen,
+                );
                 self.hits.most_scroll = lines.len().saturating_sub(inside.height.into());
                 lines
                     .into_iter()

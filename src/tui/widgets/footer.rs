@@ -21,6 +21,10 @@ impl Canvas<'_> {
                 (Tone::Bad, format!("{} (showing the last good value)", why.replace('\n', " ")))
             }
             (_, Some((tone, text)), _) => (*tone, text.clone()),
+            _ if app.live.doing().is_some() => (
+                Tone::Accent,
+                format!("{}. Esc cancels.", fit(app.live.doing().unwrap_or_default(), usize::from(area.width) - 16)),
+            ),
             (_, None, Some(readout)) => (Tone::Text, readout),
             _ => (Tone::Muted, app.row().map(|row| row.help.clone()).unwrap_or_default()),
         };

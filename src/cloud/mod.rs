@@ -1,0 +1,116 @@
+//! Read-only cloud clients, a file a service. Nothing here is called unless the user asks.
+
+pub mod aws;
+mod azure;
+pub mod doctor;
+mod gcp;
+pub mod http;
+pub mod refresh;
+
+use std::sync::Arc;
+
+use crate::{
+    error::Error,
+    files::Dirs,
+    time::{Clock, Moment},
+};
+
+/// A query that gave no answer. What it asked about is unknown: not absent, and not free.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Unknown {
+    /// The service's own error code, if it sent one.
+    pub code: String,
+    /// The cause and the next step. It never holds a secret.
+    pub message: String,
+}
+
+pub type Answer<T> = Result<T, Unknown>;
+
+impl Unknown {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { code: String::new(), message: message.into() }
+    }
+
+    pub fn malformed(call: &str, detail: impl std::fmt::Display) -> Self {
+        Self::new(format!(
+            "{call} sent a reply that is cut off or malformed ({detail}). Try again, and check any proxy or endpoint override"
+        ))
+    }
+}
+
+impl From<Unknown> for Error {
+    fn from(unknown: Unknown) -> Self {
+        Self::Failed(unknown.message)
+    }
+}
+
+/// What a run of queries needs from its caller.
+#[derive(Clone)]
+pub struct Access {
+    pub profile: Option<String>,
+    pub dirs: Dirs,
+    pub clock: Clock,
+    /// Hears what is being done or waited for.
+    pub status: Arc<dyn Fn(String) + Send + Sync>,
+}
+
+pub struct Cloud {
+    access: Access,
+    http: http::Http,
+    aws: tokio::sync::OnceCell<Answer<aws::Session>>,
+}
+
+impl Cloud {
+    /// Runs `queries` to their end on this thread.
+    pub fn run<T>(access: Access, queries: impl AsyncFnOnce(&Cloud) -> Answer<T>) -> Answer<T> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(|error| Unknown::new(error.to_string()))?;
+        let answer = runtime.block_on(async {
+            queries(&Self { http: http::Http::new(access.status.clone())?, access, aws: Default::default() }).await
+        });
+        // A name look-up that hangs must not hold up the exit.
+        runtime.shutdown_background();
+        answer
+    }
+
+    pub fn now(&self) -> Moment {
+        self.access.clock.now()
+    }
+
+    pub fn http(&self) -> &http::Http {
+        &self.http
+    }
+
+    pub fn status(&self, doing: impl Into<String>) {
+        (self.access.status)(doing.into());
+    }
+}
+
+/// A variable of the environment, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Money as services send it: a decimal string.
+fn money(call: &str, field: &str, text: Option<&str>) -> Answer<f64> {
+    let amount = text.and_then(|text| text.trim().parse::<f64>().ok()).filter(|amount| (0.0..1e13).contains(amount));
+    amount.ok_or_else(|| Unknown::malformed(call, format!("{field} is not an amount")))
+}
+
+fn require_usd(call: &str, currency: Option<&str>) -> Answer<()> {
+    match currency.filter(|currency| *currency != "USD") {
+        Some(other) => Err(Unknown::new(format!(
+            "{call} answered in {other}, and gpuplan works in USD only. Type the converted amount in the plan"
+        ))),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+fn real_sample(name: &str) -> Vec<u8> {
+    let folder = variable("GPUPLAN_SAMPLES").expect("GPUPLAN_SAMPLES names the folder of real replies");
+    std::fs::read(std::path::Path::new(&folder).join(name)).unwrap()
+}
