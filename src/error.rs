@@ -36,6 +36,25 @@ impl From<crate::engine::progress::Stopped> for Error {
     }
 }
 
+thread_local!(static EXPECTS_PANIC: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+/// Runs a library that panics on bad input, without the panic being reported as gpuplan's own.
+pub fn catching_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
+    static QUIET_HOOK: std::sync::Once = std::sync::Once::new();
+    QUIET_HOOK.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| (!is_panic_expected()).then(|| report(panic)).unwrap_or_default()));
+    });
+    EXPECTS_PANIC.set(true);
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    EXPECTS_PANIC.set(false);
+    outcome.ok()
+}
+
+pub fn is_panic_expected() -> bool {
+    EXPECTS_PANIC.get()
+}
+
 /// For writes to standard output. Errors about files are made where the file's name is known.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {

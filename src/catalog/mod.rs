@@ -161,6 +161,11 @@ impl Listing {
         rows
     }
 
+    /// The machine to assume where nothing names one.
+    pub fn usual_machine(&self) -> Result<&Instance, Fault> {
+        self.find("aws", Some("us-east-1"), "p5.48xlarge")
+    }
+
     /// Whom to credit for a source key.
     pub fn credit<'a>(&'a self, source: &'a str) -> &'a str {
         self.sources.get(source).map_or(source, String::as_str)

@@ -4,6 +4,7 @@ mod blocks;
 mod context;
 mod doctor;
 mod export;
+mod import;
 mod new;
 mod optimize;
 mod place;
@@ -59,7 +60,11 @@ enum Command {
     Spot(Box<spot::Args>),
     /// Find the way to buy each workload, and price the demand elsewhere
     Place(place::Args),
-    /// Start a plan file from a preset
+    /// Turn a usage export into hourly demand
+    Import(import::Args),
+    /// Plan on the first part of a trace, and bill that plan on the rest
+    Backtest(import::BacktestArgs),
+    /// Start a plan file from a preset, or from usage
     New(new::Args),
     /// List the starter plans
     Presets(presets::Args),
@@ -110,6 +115,8 @@ fn dispatch(cli: Cli, context: &mut Context) -> Result<()> {
         Some(Command::Place(args)) => place::run(args, context),
         Some(Command::Sync(args)) => sync::run(args, context),
         Some(Command::Doctor(args)) => doctor::run(args, context),
+        Some(Command::Import(args)) => import::run(args, context),
+        Some(Command::Backtest(args)) => import::backtest(args, context),
         Some(Command::New(args)) => new::run(args, context),
         Some(Command::Presets(args)) => presets::run(args, context),
         Some(Command::Prices(args)) => prices::run(args, context),

@@ -5,6 +5,7 @@ mod azure;
 pub mod doctor;
 mod gcp;
 pub mod http;
+mod prometheus;
 pub mod refresh;
 
 use std::sync::Arc;
@@ -80,8 +81,8 @@ impl Cloud {
         self.access.clock.now()
     }
 
-    pub fn http(&self) -> &http::Http {
-        &self.http
+    pub fn status_sink(&self) -> Arc<dyn Fn(String) + Send + Sync> {
+        self.access.status.clone()
     }
 
     pub fn status(&self, doing: impl Into<String>) {

@@ -1,6 +1,7 @@
 //! The arithmetic, with no I/O and no clock: demand, then dispatch, then cost.
 
 pub mod advice;
+pub mod backtest;
 pub mod block_search;
 pub mod blocks;
 pub mod commitment;
@@ -12,6 +13,7 @@ pub mod elsewhere;
 pub mod evaluation;
 pub mod figures;
 pub mod fleet;
+pub mod forecast;
 pub mod horizon;
 pub mod optimize;
 pub mod placement;

@@ -3,6 +3,7 @@
 pub mod draft;
 pub mod edit;
 pub mod export;
+pub mod from_usage;
 pub mod holdings;
 pub mod layout;
 mod lines;
@@ -22,4 +23,11 @@ mod workloads;
 #[cfg(test)]
 mod round_trips;
 
-pub use self::{optimizing::*, risk::*, spec::*, spot_evidence::*, study::Study, workloads::days_of};
+pub use self::{
+    optimizing::*,
+    risk::*,
+    spec::*,
+    spot_evidence::*,
+    study::Study,
+    workloads::{days_of, time_zone},
+};

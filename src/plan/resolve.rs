@@ -121,7 +121,7 @@ impl Resolver {
             }),
             (Some(path), None) => {
                 if !self.traces.contains_key(path) {
-                    let trace = import::read_trace(&self.folder.join(path))
+                    let trace = import::read_trace(&self.folder.join(path), &self.catalog)
                         .map_err(|error| Fault::at("trace", error.to_string()))?;
                     self.traces.insert(path.clone(), Arc::new(trace));
                 }

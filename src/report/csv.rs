@@ -4,6 +4,12 @@ use std::io::{self, Write};
 
 use crate::engine::{cost::Tally, evaluation::Evaluation, fleet::Layer};
 
+/// A name as a cell that no spreadsheet takes for a formula.
+pub fn text_cell(name: &str) -> String {
+    let name = crate::text::printable(name);
+    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
+}
+
 pub fn write_rows(out: &mut dyn Write, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     for row in rows {

@@ -15,3 +15,4 @@ pub mod plan;
 pub mod prices;
 pub mod risk;
 pub mod spot;
+pub mod usage;

@@ -24,7 +24,8 @@ const ADDITIONS: &[Addition] = &[
     ("Savings plan", "dollars an hour, across pools", Screen::Mix, App::add_savings_plan),
     ("Workload", "a level, a daily shape or a schedule", Screen::Demand, App::add_workload),
     ("Schedule entry", "other hours for the selected workload", Screen::Demand, App::add_schedule_entry),
-    ("Workload from a trace", "a file of GPUs over time", Screen::Demand, App::add_trace),
+    ("Imported usage", "an export, a bill or Prometheus, with a forecast", Screen::Demand, App::ask_for_usage),
+    ("Workload from a trace", "a file that the plan reads each time", Screen::Demand, App::add_trace),
     ("Pool", "a GPU, cloud and region from the catalog", Screen::Demand, |app| app.pick_instance(true)),
     ("Pool with your own prices", "a machine that the catalog lacks", Screen::Demand, App::add_own_pool),
     ("Capacity Block", "with your own dates and fee", Screen::Blocks, App::add_own_block),
@@ -127,7 +128,7 @@ impl App {
     fn add_trace(&mut self) {
         self.overlay = Some(Overlay::prompt(
             "Workload from a trace",
-            "A CSV file of hourly `timestamp,gpus` rows.",
+            "A file of GPUs over time that `gpuplan import` reads without flags.",
             String::new(),
             |app, typed| {
                 let path = files::typed_path(typed);

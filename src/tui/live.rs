@@ -53,17 +53,17 @@ impl Live {
 }
 
 impl App {
-    fn ask<T: Send + 'static>(
+    pub fn ask<T: Send + 'static>(
         &mut self,
         queries: impl AsyncFnOnce(&Cloud) -> cloud::Answer<T> + Send + 'static,
         then: fn(&mut App, T) -> Result<()>,
     ) {
         if self.live.running.is_some() {
-            return self.say(Tone::Warning, "A cloud query is running. Esc cancels it.");
+            return self.say(Tone::Warning, "Another query is running. Esc cancels it.");
         }
         let (cancel, cancelled) = oneshot::channel();
         self.live.serial += 1;
-        self.live.running = Some((cancel, "Asking the cloud".into()));
+        self.live.running = Some((cancel, "Starting".into()));
         let (serial, sender) = (self.live.serial, self.sender.clone());
         let post = Arc::new(move |act: Box<dyn FnOnce(&mut Live) + Send>| {
             let if_current = move |app: &mut App| {

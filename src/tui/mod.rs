@@ -9,6 +9,7 @@ mod editor;
 mod event_loop;
 mod field;
 mod forms;
+mod importing;
 mod input;
 mod jobs;
 mod live;

@@ -31,6 +31,9 @@ pub fn leave() {
 pub fn leave_on_panic() {
     let (report, _) = color_eyre::config::HookBuilder::default().display_env_section(false).into_hooks();
     std::panic::set_hook(Box::new(move |panic| {
+        if crate::error::is_panic_expected() {
+            return;
+        }
         leave();
         let _ = writeln!(io::stderr(), "{}\nUnsaved work is offered at the next start.", report.panic_report(panic));
         std::process::exit(101);

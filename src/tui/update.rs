@@ -52,6 +52,7 @@ impl App {
             }
             Action::Palette => self.overlay = Some(Overlay::palette(self)),
             Action::Help => self.overlay = Some(Overlay::help(self)),
+            Action::Import => self.ask_for_usage(),
             Action::RefreshPrices => self.refresh_prices(),
             Action::SearchLive => self.search_live(),
             Action::Sync => self.sync_account(),

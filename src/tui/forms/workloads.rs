@@ -45,6 +45,11 @@ pub fn rows(app: &App) -> Vec<Row> {
             .does("add", App::add_workload)
             .help("a also adds a trace, a schedule entry or a pool."),
     );
+    rows.push(
+        Row::figure("+ Import usage", "")
+            .does("import", App::ask_for_usage)
+            .help("A time series, job log, sacct dump, Prometheus or a cloud bill."),
+    );
     rows
 }
 

@@ -1,0 +1,117 @@
+//! What the user can say about a usage file. Flags and the planner's prompt share these.
+
+use crate::{text::typed, time::Moment};
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Series,
+    Jobs,
+    Sacct,
+    Prometheus,
+    Cur,
+    Focus,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
+pub enum RepeatedHour {
+    Earlier,
+    Later,
+    /// The earlier, until the file's clock steps back
+    InOrder,
+}
+
+fn seconds(text: &str) -> Result<i64, String> {
+    super::cells::duration_of(text, 1.0)
+        .filter(|&seconds| (1..=366 * crate::time::DAY).contains(&seconds))
+        .ok_or_else(|| "write a length such as 30s, 5m or 1h".into())
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    Some(typed::amount(text)?).filter(|value| (1e-6..1e12).contains(value)).ok_or_else(|| "must be above 0".into())
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Reading usage")]
+pub struct Options {
+    /// The file's kind [default: recognised from its content]
+    #[arg(long, value_enum)]
+    pub kind: Option<Kind>,
+    /// The column with the time, or with a job's start
+    #[arg(long, value_name = "COLUMN")]
+    pub time: Option<String>,
+    /// The column with a job's end
+    #[arg(long, value_name = "COLUMN")]
+    pub end: Option<String>,
+    /// The column with a job's length; plain numbers are seconds unless its name says otherwise
+    #[arg(long, value_name = "COLUMN")]
+    pub duration: Option<String>,
+    /// The column with the GPUs, or with the rate for --per-gpu
+    #[arg(long, value_name = "COLUMN")]
+    pub gpus: Option<String>,
+    /// Each column of numbers is a series of GPUs
+    #[arg(long, conflicts_with = "gpus")]
+    pub wide: bool,
+    /// Split into workloads by this column, tag or label, such as team, account or partition
+    #[arg(long, value_name = "NAME")]
+    pub by: Option<String>,
+    /// Split into pools by GPU type
+    #[arg(long)]
+    pub by_gpu: bool,
+    /// The zone of times that name none [default: UTC]
+    #[arg(long, value_name = "ZONE")]
+    pub timezone: Option<String>,
+    /// How to read 03/04/2026
+    #[arg(long, value_enum)]
+    pub dates: Option<DateOrder>,
+    /// How to read 1,234 and 1.234
+    #[arg(long, value_enum)]
+    pub decimal: Option<Decimal>,
+    /// How to read a local time that happens twice
+    #[arg(long, value_enum)]
+    pub repeated_hour: Option<RepeatedHour>,
+    /// Leave out what lies before this
+    #[arg(long, value_name = "DATE")]
+    pub since: Option<Moment>,
+    /// Leave out what lies after this
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<Moment>,
+    /// How long a sample holds [default: the commonest step]
+    #[arg(long, value_name = "LENGTH", value_parser = seconds)]
+    pub step: Option<i64>,
+    /// Take each hour's peak instead of its mean, which hides short bursts
+    #[arg(long)]
+    pub peak: bool,
+    /// A series that is silent while others report holds no GPUs, instead of having a gap
+    #[arg(long)]
+    pub absent_is_zero: bool,
+    /// Count and skip rows that cannot be read, instead of stopping
+    #[arg(long)]
+    pub skip_bad_rows: bool,
+    /// The values are requests or tokens a second, and one GPU serves this many
+    #[arg(long, value_name = "RATE", value_parser = positive)]
+    pub per_gpu: Option<f64>,
+    /// With --per-gpu: spare capacity above the rate, such as 20%
+    #[arg(long, value_name = "SHARE", value_parser = typed::share, requires = "per_gpu")]
+    pub headroom: Option<f64>,
+    /// With --per-gpu: the GPUs that always stay warm
+    #[arg(long, value_name = "GPUS", value_parser = positive, requires = "per_gpu")]
+    pub warm: Option<f64>,
+    /// Read from this Prometheus server instead of a file
+    #[arg(long, value_name = "URL")]
+    pub prometheus: Option<String>,
+    /// With --prometheus: a query that counts GPUs [default: those that pods hold, by the DCGM exporter]
+    #[arg(long, value_name = "PROMQL", requires = "prometheus")]
+    pub query: Option<String>,
+}
