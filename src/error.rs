@@ -12,6 +12,9 @@ pub enum Error {
     /// The input is sound, but a disk, a terminal or a service failed.
     #[error("{0}")]
     Failed(String),
+    /// The plan is sound, and does not pass `gpuplan check`.
+    #[error("the plan does not pass")]
+    CheckFailed,
     /// Whoever read the output has left.
     #[error("the output was closed")]
     OutputClosed,
@@ -21,6 +24,7 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::OutputClosed => 0,
+            Self::CheckFailed => 1,
             Self::Input(_) => 2,
             Self::Failed(_) => 3,
         }

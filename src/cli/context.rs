@@ -88,6 +88,11 @@ impl<'a> Context<'a> {
         self.origin(args)?.open(&self.catalog)
     }
 
+    pub fn open_option(&self, args: &PlanArgs, option: Option<&str>) -> Result<Study> {
+        let study = self.open(args)?;
+        option.map_or(Ok(study.clone()), |name| study.with_option(name))
+    }
+
     /// Shows a bar on standard error, if that is a terminal, until it is dropped.
     pub fn progress(&self, doing: &'static str) -> Progress {
         let style =

@@ -12,10 +12,13 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(long, short)]
     output: Option<PathBuf>,
+    /// Export this pinned option instead of the mix in use
+    #[arg(long, value_name = "NAME")]
+    option: Option<String>,
 }
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
     keep_input(args.plan.plan.as_deref(), args.output.as_deref())?;
-    let text = context.open(&args.plan)?.export(context.now)?;
+    let text = context.open_option(&args.plan, args.option.as_deref())?.export(context.now)?;
     context.deliver(args.output.as_deref(), &text)
 }

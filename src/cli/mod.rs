@@ -1,7 +1,11 @@
 //! The command line: a file a subcommand.
 
 mod blocks;
+mod chargeback;
+mod check;
+mod compare;
 mod context;
+mod emit;
 mod doctor;
 mod export;
 mod import;
@@ -60,6 +64,14 @@ enum Command {
     Spot(Box<spot::Args>),
     /// Find the way to buy each workload, and price the demand elsewhere
     Place(place::Args),
+    /// Set plans, or one plan's options, side by side
+    Compare(compare::Args),
+    /// Split a plan's cost among its teams
+    Chargeback(chargeback::Args),
+    /// Guard a plan in CI: exit 1 on budget or coverage
+    Check(check::Args),
+    /// Write what carries a plan out: purchases, Kueue quotas, a spot Job and alerts
+    Emit(emit::Args),
     /// Turn a usage export into hourly demand
     Import(import::Args),
     /// Plan on the first part of a trace, and bill that plan on the rest
@@ -117,6 +129,10 @@ fn dispatch(cli: Cli, context: &mut Context) -> Result<()> {
         Some(Command::Doctor(args)) => doctor::run(args, context),
         Some(Command::Import(args)) => import::run(args, context),
         Some(Command::Backtest(args)) => import::backtest(args, context),
+        Some(Command::Compare(args)) => compare::run(args, context),
+        Some(Command::Chargeback(args)) => chargeback::run(args, context),
+        Some(Command::Check(args)) => check::run(args, context),
+        Some(Command::Emit(args)) => emit::run(args, context),
         Some(Command::New(args)) => new::run(args, context),
         Some(Command::Presets(args)) => presets::run(args, context),
         Some(Command::Prices(args)) => prices::run(args, context),

@@ -20,6 +20,9 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(long, short)]
     output: Option<PathBuf>,
+    /// Report on this pinned option instead of the mix in use
+    #[arg(long, value_name = "NAME")]
+    option: Option<String>,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
@@ -28,6 +31,10 @@ enum Format {
     Text,
     Json,
     Csv,
+    /// The report to send, for a pull request
+    Markdown,
+    /// The report to send, as one file with charts
+    Html,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
@@ -41,10 +48,13 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         return Err(Error::Input("--by applies to --format csv".into()));
     }
     keep_input(args.plan.plan.as_deref(), args.output.as_deref())?;
-    let (study, now) = (context.open(&args.plan)?, context.now);
+    let (study, now) = (context.open_option(&args.plan, args.option.as_deref())?, context.now);
+    let review = || report::review::document(&study, now, &context.progress("Simulating"));
     let mut bytes = Vec::new();
     match args.format {
         Format::Text => bytes = report::plan::document(&study, now).to_string().into(),
+        Format::Markdown => bytes = report::markdown::render(&study.plan.name, &review()?).into(),
+        Format::Html => bytes = report::html::render(&study.plan.name, &review()?)?.into(),
         Format::Json => {
             serde_json::to_writer_pretty(&mut bytes, &Report::of(&study, now)).map_err(std::io::Error::from)?;
             bytes.push(b'\n');

@@ -11,6 +11,7 @@ pub mod refresh;
 use std::sync::Arc;
 
 use crate::{
+    engine::progress::Progress,
     error::Error,
     files::Dirs,
     time::{Clock, Moment},
@@ -81,8 +82,18 @@ impl Cloud {
         self.access.clock.now()
     }
 
-    pub fn status_sink(&self) -> Arc<dyn Fn(String) + Send + Sync> {
-        self.access.status.clone()
+    /// Runs long local work on a thread of its own, with its progress as the status. Dropping the future stops it.
+    pub async fn compute<T: Send + 'static>(&self, doing: &'static str, work: impl FnOnce(&Progress) -> Result<T, Error> + Send + 'static) -> Answer<Result<T, Error>> {
+        struct StopOnDrop(Arc<Progress>);
+        impl Drop for StopOnDrop {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+        let status = self.access.status.clone();
+        let guard = StopOnDrop(Arc::new(Progress::reporting(move |percent| status(format!("{doing}, {percent}%")))));
+        let progress = guard.0.clone();
+        tokio::task::spawn_blocking(move || work(&progress)).await.map_err(|error| Unknown::new(error.to_string()))
     }
 
     pub fn status(&self, doing: impl Into<String>) {

@@ -40,13 +40,10 @@ fn workload(most_instances: f64, gpus_per_instance: f64) -> impl Strategy<Value 
             name: format!("w{team}"),
             team: (team > 0).then(|| format!("t{team}")),
             level: Level::Trace { trace, replay_hours: 24 },
-            scale: 1.0,
             growth_per_month,
             growth_from: start(),
-            start: None,
-            end: None,
             interruptible,
-            serverless_price: None,
+            ..Workload::idle()
         }
     })
 }

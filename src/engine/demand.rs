@@ -20,6 +20,17 @@ pub struct Workload {
     pub interruptible: bool,
     /// Dollars per GPU-hour, overhead included, if it runs outside the pool.
     pub serverless_price: Option<f64>,
+    pub measured: Measured,
+}
+
+/// What is known of how a workload uses the GPUs that it holds. None of it changes the cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Measured {
+    pub utilization: Option<f64>,
+    /// Sevenths of a GPU.
+    pub mig_slices: Option<f64>,
+    pub requests_per_gpu_second: Option<f64>,
+    pub tokens_per_gpu_second: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -30,6 +30,15 @@ pub struct Fit {
     pub level: f64,
 }
 
+/// The median slope of the logarithm between all pairs of weeks (Theil and Sen), which a holiday or an outage does
+/// not move. Each week is its age and its mean, the latest first.
+fn weekly_trend(weeks: &[(f64, f64)]) -> f64 {
+    let pairs = weeks.iter().enumerate().flat_map(|(index, late)| weeks[index + 1..].iter().map(move |early| (late, early)));
+    let mut slopes: Vec<f64> = pairs.map(|(late, early)| (late.1 / early.1).ln() / (early.0 - late.0)).collect();
+    slopes.sort_by(f64::total_cmp);
+    slopes.get(slopes.len() / 2).copied().unwrap_or(0.0)
+}
+
 impl Fit {
     pub fn of(trace: &Trace) -> Self {
         let mean = |hours: &[f64]| hours.iter().sum::<f64>() / hours.len().max(1) as f64;
@@ -38,17 +47,10 @@ impl Fit {
             .zip(trace.gpus.rchunks_exact(HOURS_PER_WEEK).take(52).map(mean))
             .filter(|week| week.1 > 0.0)
             .collect();
-        // The median slope between all pairs of weeks (Theil and Sen), which a holiday or an outage does not move.
-        let mut slopes: Vec<f64> = weeks
-            .iter()
-            .enumerate()
-            .flat_map(|(index, late)| {
-                weeks[index + 1..].iter().map(move |early| (late.1 / early.1).ln() / (early.0 - late.0))
-            })
-            .collect();
-        slopes.sort_by(f64::total_cmp);
         let trend_weeks = if weeks.len() >= TREND_WEEKS { weeks.len() } else { 0 };
-        let weekly = slopes.get(slopes.len() / 2).filter(|_| trend_weeks > 0).copied().unwrap_or(0.0);
+        // A commitment cannot be taken back, so a trend counts only as far as the last quarter still shows it.
+        let (year, quarter) = (weekly_trend(&weeks[..trend_weeks]), weekly_trend(&weeks[..trend_weeks.min(TREND_WEEKS)]));
+        let weekly = quarter.clamp(year.min(0.0), year.max(0.0));
         let to_thousandths = |value: f64| (value * 1e3).round() / 1e3 + 0.0;
         let growth_per_month = to_thousandths(
             (weekly * HOURS_PER_MONTH / HOURS_PER_WEEK as f64).exp_m1().clamp(-MOST_GROWTH, MOST_GROWTH),
@@ -92,6 +94,7 @@ impl Workload {
             end: None,
             interruptible: false,
             serverless_price: None,
+            measured: Default::default(),
         }
     }
 

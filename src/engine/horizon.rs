@@ -44,6 +44,12 @@ impl Horizon {
         starts.take_while(|&month| month < self.end).map(|month| self.between(month, month.plus_months(1))).collect()
     }
 
+    /// How much of its calendar month one of [`Self::months`] is.
+    pub fn share_of_month(self, hours: &Hours) -> f64 {
+        let first = self.moment(hours.start).month_start();
+        hours.len() as f64 / first.plus_months(1).hours_since(first)
+    }
+
     /// A total over the horizon, as an average month of 730 hours.
     pub fn monthly(self, total: f64) -> f64 {
         total / self.hours() as f64 * HOURS_PER_MONTH

@@ -107,9 +107,30 @@ pub struct Simulation {
     pub outlooks: Vec<Outlook>,
     /// False if some draw's best ladder is not proven, so that true regret may be higher.
     pub regret_is_exact: bool,
+    /// For each draw, the plan's bill and hindsight's, over the hours solved.
+    draws: Vec<(Bill, Bill)>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// `None` if in some draw the two serve different demand, and unmet demand has no price.
+fn regret(draws: impl Iterator<Item = (Bill, Bill)>, unmet_price: Option<f64>) -> Option<Spread> {
+    let each = draws.map(|(own, best)| {
+        let unmet = own.unmet - best.unmet;
+        (unmet_price.is_some() || unmet.abs() <= SAME_COVERAGE).then(|| (own.cost - best.cost + unmet_price.unwrap_or(0.0) * unmet).max(0.0))
+    });
+    each.collect::<Option<Vec<f64>>>().map(Spread::of)
+}
+
+/// Measures several mixes of one plan against one hindsight: in each draw, the best that any of their layers allow.
+pub fn share_hindsight(simulations: &mut [Simulation], unmet_price: Option<f64>) {
+    let rank = |bill: &Bill| super::optimize::rank((bill.unmet / SAME_COVERAGE).round() * SAME_COVERAGE, bill.cost, unmet_price);
+    let best = |draw: usize| simulations.iter().map(|other| other.draws[draw].1).reduce(|best, next| if rank(&next) < rank(&best) { next } else { best });
+    let best: Vec<Bill> = (0..simulations.first().map_or(0, |first| first.draws.len())).filter_map(best).collect();
+    for simulation in simulations {
+        simulation.outlooks[0].regret = regret(simulation.draws.iter().map(|draw| draw.0).zip(best.iter().copied()), unmet_price);
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Bill {
     cost: f64,
     unmet: f64,
@@ -170,12 +191,7 @@ pub fn simulate(plan: &Evaluation, request: &Request, progress: &Progress) -> Re
             futures.iter().filter(|future| holds(&future.bills[ladder])).count() as f64 / futures.len() as f64
         };
         let monthly = |bills: &Bills| plan.fleet.horizon.monthly(bills[0].cost);
-        let regret = futures.iter().map(|future| {
-            let (own, best) = (future.bills[ladder][1], future.hindsight);
-            let unmet = own.unmet - best.unmet;
-            (price.is_some() || unmet.abs() <= SAME_COVERAGE)
-                .then(|| (own.cost - best.cost + price.unwrap_or(0.0) * unmet).max(0.0))
-        });
+        
         let bought = pools.iter().enumerate().flat_map(|(pool, model)| {
             model.ladders[ladder].purchases.iter().map(move |&(offer, instances)| Purchase { pool, offer, instances })
         });
@@ -185,13 +201,14 @@ pub fn simulate(plan: &Evaluation, request: &Request, progress: &Progress) -> Re
             chance_unmet: chance(&|bills| bills[0].unmet > SAME_COVERAGE),
             mean_unmet_gpu_hours: futures.iter().map(|future| future.bills[ladder][0].unmet).sum::<f64>()
                 / futures.len() as f64,
-            regret: regret.collect::<Option<Vec<f64>>>().map(Spread::of),
+            regret: regret(futures.iter().map(|future| (future.bills[ladder][1], future.hindsight)), price),
             purchases: bought.collect(),
         }
     };
     Ok(Simulation {
         assumptions: request.assumptions,
         solved: menu.solved,
+        draws: futures.iter().map(|future| (future.bills[0][1], future.hindsight)).collect(),
         outlooks: (0..pools[0].ladders.len()).map(outlook).collect(),
         regret_is_exact: spending.is_empty() && futures.iter().all(|future| future.is_proven),
     })

@@ -110,7 +110,7 @@ impl Cells {
                 self.undecided_date.get_or_insert_with(|| text.into());
                 Err(Unused::Undecided)
             }
-            None if ["total", "sum", "grand total", "average", "#"]
+            None if ["total", "sum", "grand total", "average", "#", "```"]
                 .iter()
                 .any(|word| text.to_lowercase().starts_with(word)) =>
             {

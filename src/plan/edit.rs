@@ -81,7 +81,7 @@ fn in_pool(path: &[Step]) -> Option<(usize, &[Step])> {
 impl Plan {
     /// The plan without its bulk, which edits outside the pools need not copy.
     fn head(&self) -> Self {
-        Self { pool: Vec::new(), series: Default::default(), summary: None, ..self.clone() }
+        Self { pool: Vec::new(), series: Default::default(), summary: None, option: Vec::new(),..self.clone() }
     }
 
     /// The plan with `changes` made. They lie all in one pool, or all outside the pools.
@@ -94,6 +94,12 @@ impl Plan {
                 let inside = changes.iter().filter_map(|(path, value)| Some((in_pool(&path.0)?.1, value)));
                 plan.pool[pool] =
                     Arc::new(edited(&*self.pool[pool], inside).map_err(|fault| fault.under(pool).under("pool"))?);
+                let name = plan.pool[pool].name.clone();
+                plan.follow_rename(&self.pool[pool].name, &name);
+            }
+            None if matches!(changes, [(path, None)] if path.0.len() == 2 && path.0[0] == "option".into()) => {
+                let kept = plan.option.iter().enumerate().filter(|(index, _)| changes[0].0.0[1] != Step::Index(*index));
+                plan.option = kept.map(|(_, option)| option.clone()).collect();
             }
             None => {
                 let mut head = self.head();
@@ -102,7 +108,7 @@ impl Plan {
                     head.stress = Some(self.stress_specs());
                 }
                 let head = edited(&head, changes.iter().map(|(path, value)| (&path.0[..], value)))?;
-                plan = Self { pool: plan.pool, series: plan.series, summary: plan.summary, ..head };
+                plan = Self { pool: plan.pool, series: plan.series, summary: plan.summary, option: plan.option,..head };
             }
         }
         Ok(plan)

@@ -25,7 +25,8 @@ impl Study {
             ("lock_in_after_horizon", show::dollars(figures.committed_after_horizon)),
         ];
         let mut summary: toml::Table = entries.into_iter().map(|(key, text)| (key.into(), text.into())).collect();
-        let decisions = decisions::of(&self.evaluation.fleet);
+        summary.extend(self.plan.chosen().map(|option| ("chosen_option".to_owned(), option.name.as_str().into())));
+        let decisions =decisions::of(&self.evaluation.fleet);
         for (key, signed) in [("to_buy", false), ("signed", true)] {
             let lines = decisions.iter().filter(|line| line.signed == signed).map(|line| line.sentence());
             summary.insert(key.into(), lines.collect::<Vec<_>>().into());
@@ -56,6 +57,7 @@ impl Study {
             }
         }
         plan.summary = Some(self.summary());
+        plan.option.clear();
         Ok(plan)
     }
 

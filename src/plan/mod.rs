@@ -1,6 +1,9 @@
 //! The plan file: its types, and loading, checking, editing, saving and exporting it.
 
+pub mod attribution;
+mod charging;
 pub mod draft;
+mod options;
 pub mod edit;
 pub mod export;
 pub mod from_usage;
@@ -23,8 +26,7 @@ mod workloads;
 #[cfg(test)]
 mod round_trips;
 
-pub use self::{
-    optimizing::*,
+pub use self::{charging::*, options::*, optimizing::*,
     risk::*,
     spec::*,
     spot_evidence::*,

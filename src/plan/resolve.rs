@@ -68,7 +68,8 @@ impl Resolver {
         ensure(!plan.pool.is_empty(), "pool", "a plan needs at least one pool")?;
         ensure(plan.pool.len() <= MAX_POOLS, "pool", "a plan holds at most 1,000 pools")?;
         ensure(plan.savings_plan.len() <= MAX_ITEMS, "savings_plan", "a plan holds at most 2,000")?;
-        plan.bounds().and(plan.assumptions()).and(plan.stresses())?;
+        plan.bounds().and(plan.assumptions()).and(plan.stresses()).and(plan.charging())?;
+        ensure(plan.option.len() <= 50, "option", "a plan holds at most 50")?;
         if self.horizon.replace(horizon) != Some(horizon) {
             self.pools.clear();
         }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{GateSpec, LedgerSpec, OptimizeSpec, QuoteSpec, RiskSpec, StressSpec};
+use super::{ChargebackSpec, OptionSpec, GateSpec,LedgerSpec, OptimizeSpec, QuoteSpec, RiskSpec, StressSpec};
 use crate::{
     catalog::ListPrice,
     engine::{fleet::PriceKind, shape::Shape},
@@ -46,6 +46,10 @@ tables! {
         pub pool: Vec<Arc<PoolSpec>>,
         pub optimize: Option<OptimizeSpec>,
         pub risk: Option<RiskSpec>,
+        pub chargeback: Option<ChargebackSpec>,
+        /// Other mixes for the same demand, kept for comparison.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub option: Vec<Arc<OptionSpec>>,
         /// Default: seven common ones.
         pub stress: Option<Vec<StressSpec>>,
         /// Traces kept inside the plan, by name.
@@ -117,6 +121,14 @@ tables! {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub interruptible: bool,
         pub serverless: Option<ServerlessSpec>,
+        /// The measured share of its held GPU time that is busy. Default: 1.
+        pub utilization: Option<f64>,
+        /// How many sevenths of a GPU each of its GPUs would need on MIG.
+        pub mig_slices: Option<u32>,
+        /// What one busy GPU serves, for the cost per thousand requests.
+        pub requests_per_gpu_second: Option<f64>,
+        /// What one busy GPU serves, for the cost per million tokens.
+        pub tokens_per_gpu_second: Option<f64>,
     }
 
     /// A level for some local hours. The last entry that applies wins.

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::{ScheduleSpec, WorkloadSpec};
 use crate::{
     engine::{
-        demand::{Level, Workload},
+        demand::{Level, Measured, Workload},
         trace::Trace,
     },
     files::fault::{self, Fault, each, ensure, within},
@@ -88,6 +88,7 @@ impl WorkloadSpec {
             [self.start, trace.as_ref().map(|trace| trace.end())].into_iter().flatten().fold(plan_start, Moment::max);
         Ok(Workload {
             name: self.name.clone(),
+            measured: self.measured()?,
             team: self.team.clone(),
             level: self.level(trace)?,
             scale: within("scale", self.scale.unwrap_or(1.0), 0.0..=1e6)?,
@@ -97,6 +98,16 @@ impl WorkloadSpec {
             end: self.end,
             interruptible: self.interruptible,
             serverless_price: serverless.transpose().map_err(|fault: Fault| fault.under("serverless"))?,
+        })
+    }
+
+    fn measured(&self) -> Result<Measured, Fault> {
+        let rate = |key, rate: Option<f64>| rate.map(|rate| within(key, rate, 1e-6..=1e9)).transpose();
+        Ok(Measured {
+            utilization: self.utilization.map(|share| fault::share("utilization", share)).transpose()?,
+            mig_slices: self.mig_slices.map(|slices| within("mig_slices", slices, 1.0..=7.0)).transpose()?,
+            requests_per_gpu_second: rate("requests_per_gpu_second", self.requests_per_gpu_second)?,
+            tokens_per_gpu_second: rate("tokens_per_gpu_second", self.tokens_per_gpu_second)?,
         })
     }
 

@@ -10,6 +10,11 @@ pub fn text_cell(name: &str) -> String {
     if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
 }
 
+/// An amount that is never negative, to six decimals.
+pub fn number_cell(number: f64) -> String {
+    format!("{:.6}", number.max(0.0) + 0.0).trim_end_matches('0').trim_end_matches('.').into()
+}
+
 pub fn write_rows(out: &mut dyn Write, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     for row in rows {
@@ -31,11 +36,7 @@ fn write_tallies(out: &mut dyn Write, period: &str, rows: impl Iterator<Item = (
             tally.demand,
             tally.unmet,
         ]);
-        std::iter::once(label)
-            .chain(numbers.map(|number| {
-                format!("{:.6}", number.max(0.0) + 0.0).trim_end_matches('0').trim_end_matches('.').into()
-            }))
-            .collect()
+        std::iter::once(label).chain(numbers.map(number_cell)).collect()
     });
     write_rows(out, std::iter::once(header).chain(rows))
 }

@@ -59,6 +59,24 @@ pub fn of(fleet: &Fleet) -> Vec<Decision> {
     all
 }
 
+/// The dollars to pay up front for what is still to buy.
+pub fn cash_up_front(decisions: &[Decision]) -> f64 {
+    decisions.iter().filter(|line| !line.signed).fold(0.0, |sum, line| sum + line.upfront)
+}
+
+/// The lines that end in `from..until`, by that date. A block's end is no news.
+pub fn expiring(fleet: &Fleet, from: Moment, until: Moment) -> Vec<Decision> {
+    let mut lines = of(fleet);
+    lines.retain(|line| line.end > from && line.end <= until && line.layer != Layer::Block);
+    lines.sort_by_key(|line| line.end);
+    lines
+}
+
+/// The lines that end before the horizon does.
+pub fn expiries(fleet: &Fleet) -> Table {
+    Table::new(["", "~"]).with(expiring(fleet, fleet.horizon.start, fleet.horizon.end.plus(-1)).iter().map(|line| [line.end.day_label(), line.what()]))
+}
+
 impl Decision {
     /// `6 reserved in h100`
     pub fn what(&self) -> String {

@@ -11,6 +11,21 @@ pub enum Part {
     /// Something that the reader must not miss.
     Warning(String),
     Table(Table),
+    /// Only formats that can draw show it. A table beside it has the figures.
+    Chart(Chart),
+}
+
+/// Stacked bars.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    pub title: String,
+    /// One for each bar.
+    pub labels: Vec<String>,
+    /// From the floor up: a key for its colour, its name, and a value for each bar.
+    pub series: Vec<(&'static str, &'static str, Vec<f64>)>,
+    /// A level to mark, such as the budget.
+    pub mark: Option<(&'static str, f64)>,
+    pub is_money: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +81,7 @@ impl fmt::Display for Document {
             Part::Heading(text) => writeln!(out, "{}{text}", if index == 0 { "" } else { "\n" }),
             Part::Text(text) => writeln!(out, "{}", wrapped(text, "  ")),
             Part::Warning(text) => writeln!(out, "{}", wrapped(text, "! ")),
+            Part::Chart(_) => Ok(()),
             Part::Table(table) => table.lines(usize::MAX).iter().try_for_each(|line| writeln!(out, "  {line}")),
         })
     }

@@ -3,7 +3,14 @@
 pub mod advice;
 pub mod blocks;
 pub mod changes;
+pub mod chargeback;
+pub mod check;
+pub mod compare;
 pub mod csv;
+pub mod handover;
+pub mod html;
+pub mod markdown;
+pub mod review;
 pub mod decisions;
 pub mod document;
 pub mod glossary;

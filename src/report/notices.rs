@@ -39,6 +39,12 @@ pub fn shortfall(short: &Shortfall) -> String {
 }
 
 impl Study {
+    pub fn over_budget(&self) -> Option<String> {
+        let (budget, cost) = (self.plan.budget_per_month?, self.evaluation.monthly_cost());
+        // A hundredth of a cent is rounding, not spending.
+        (cost - budget > 1e-4).then(|| format!("{} a month is over the budget of {}, by {}.", show::dollars(cost), show::dollars(budget), show::price(cost - budget)))
+    }
+
     /// The kinds of price that a pool's figures rest on.
     pub fn prices_in_use(&self, pool: usize) -> Vec<PriceKind> {
         let (spec, fleet) = (&self.plan.pool[pool], &self.evaluation.fleet);

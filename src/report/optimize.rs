@@ -53,7 +53,7 @@ pub fn document(input: &Evaluation, optimum: &Optimum, explanation: &Explanation
         true => "Proven: within these bounds no other set of reserved lines does better.",
         false => "A search, not proven: no single purchase added or removed does better. Savings plans, dear spot or priced unmet demand prevent a proof.",
     });
-    document.section("Expiries inside the horizon", expiries(&optimum.result));
+    document.section("Expiries inside the horizon", super::decisions::expiries(&optimum.result.fleet));
     document.heading("Assumed").text(lookahead(input, optimum)).texts(left_out(optimum));
     document
 }
@@ -143,16 +143,6 @@ fn quote(verdict: &QuoteVerdict) -> String {
         _ if verdict.saving < 0.0 => format!("{lead} is not worth taking: at its best, {count}, it costs {size} more."),
         _ => format!("{lead} is not taken: a savings plan already covers what it would."),
     }
-}
-
-fn expiries(result: &Evaluation) -> Table {
-    let horizon = result.fleet.horizon;
-    let mut lines = super::decisions::of(&result.fleet);
-    lines.retain(|line| {
-        line.end > horizon.start && line.end < horizon.end && line.layer != crate::engine::fleet::Layer::Block
-    });
-    lines.sort_by_key(|line| line.end);
-    Table::new(["", "~"]).with(lines.iter().map(|line| [line.end.day_label(), line.what()]))
 }
 
 fn lookahead(input: &Evaluation, optimum: &Optimum) -> String {

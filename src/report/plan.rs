@@ -30,10 +30,8 @@ pub fn warnings(study: &Study, document: &mut Document) {
     for short in study.evaluation.shortfalls() {
         document.warning(notices::shortfall(&short));
     }
-    if let Some(over) =
-        study.plan.budget_per_month.map(|budget| study.evaluation.monthly_cost() - budget).filter(|&over| over > 0.0)
-    {
-        document.warning(format!("Over budget by {} a month.", show::dollars(over)));
+    if let Some(over) = study.over_budget() {
+        document.warning(over);
     }
 }
 

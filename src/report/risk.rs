@@ -109,9 +109,7 @@ impl Risk {
         let Simulation {
             assumptions: Assumptions { draws, seed, level_spread, growth_spread, spot_spread },
             solved,
-            outlooks,
-            regret_is_exact,
-        } = &self.simulation;
+            outlooks, regret_is_exact, .. } = &self.simulation;
         let mut document = Document::default();
         document
             .heading(format!("{} (estimates)", show::count(*draws, "simulated future")))

@@ -44,6 +44,13 @@ impl Table {
         self
     }
 
+    pub fn first_columns(mut self, count: usize) -> Self {
+        self.header.truncate(count);
+        self.columns.truncate(count);
+        self.rows.iter_mut().for_each(|row| row.truncate(count));
+        self
+    }
+
     pub fn has_header(&self) -> bool {
         self.header.iter().any(|heading| !heading.is_empty())
     }

@@ -27,6 +27,9 @@ pub enum Action {
     Export,
     OpenPreset,
     Notices,
+    Pin,
+    Present,
+    SendReport,
     Import,
     RefreshPrices,
     SearchLive,
@@ -47,6 +50,7 @@ pub struct Binding {
     pub label: &'static str,
     /// The footer's key and word, and its rank when space is short: lower stays longer.
     pub hint: Option<(&'static str, &'static str, u8)>,
+    /// Whether the footer offers it now. The key and the palette always do.
     pub available: fn(&App) -> bool,
 }
 
@@ -74,6 +78,10 @@ pub const BINDINGS: &[Binding] = &[
     bind(Action::Show(Screen::Blocks), &["3"], "Blocks: search Capacity Blocks"),
     bind(Action::Tab(Screen::Optimize), &["4"], "Optimize; again for advice, spot and placement"),
     bind(Action::Tab(Screen::Risk), &["5"], "Risk: stresses, headroom and simulated futures"),
+    bind(Action::Tab(Screen::Compare), &["6"], "Review: compare the options; again for chargeback"),
+    bind(Action::Show(Screen::Chargeback), &["C"], "Chargeback: each team's cost"),
+    bind(Action::Pin, &["n"], "Pin the mix in use as a named option").hint("n", "pin", 2).when(|app| app.screen == Screen::Compare),
+    bind(Action::Present, &["p"], "Present, or stop presenting").hint("p", "present", 3).when(|app| app.screen == Screen::Compare),
     bind(Action::Show(Screen::Optimize), &["o"], "Optimize: preview the best ladder")
         .hint("o", "optimize", 3)
         .when(|app| app.screen == Screen::Mix),
@@ -115,6 +123,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(Action::Save, &["s", "ctrl-s"], "Save the plan file").hint("s", "save", 4),
     bind(Action::SaveAs, &["S"], "Save under another name"),
     bind(Action::Export, &["e"], "Export a self-contained plan").hint("e", "export", 5),
+    bind(Action::SendReport, &["E"], "Write the report to send, as HTML or Markdown"),
     bind(Action::OpenPreset, &["N"], "Start again from a preset, or from nothing"),
     bind(Action::Notices, &["i"], "Read the report: every figure, price source and notice"),
     bind(Action::Import, &["I"], "Import usage: an export, a bill or Prometheus"),

@@ -47,6 +47,7 @@ pub struct App {
     /// The first is in use.
     pub themes: Vec<Theme>,
     pub screen: Screen,
+    pub slide: super::screens::present::Slide,
     pub pool: usize,
     pub panes: Vec<Pane>,
     focus: HashMap<Screen, usize>,
@@ -84,6 +85,7 @@ impl App {
             setting,
             themes,
             screen: Screen::Mix,
+            slide: Default::default(),
             pool,
             panes: Vec::new(),
             focus: HashMap::new(),

@@ -1,13 +1,11 @@
 //! Importing usage from the planner, with the same flags as the command.
 
-use std::{path::PathBuf, rc::Rc, sync::Arc};
+use std::{path::PathBuf, rc::Rc};
 
 use clap::Parser;
 
 use super::{app::App, overlay::Overlay, screens::Screen, theme::Tone};
 use crate::{
-    cloud::Unknown,
-    engine::progress::Progress,
     error::Result,
     files,
     import::{self, options::Options, usage::Usage},
@@ -49,21 +47,9 @@ impl App {
                             .prometheus(url, &typed.options)
                             .await
                             .map(|(replies, options)| import::from_replies(&replies, &options))?,
-                        None => {
-                            // The reading has a thread of its own, and stops when Esc drops this query.
-                            let status = cloud.status_sink();
-                            let progress = StopOnDrop(Arc::new(Progress::reporting(move |percent| {
-                                status(format!("Reading, {percent}%"))
-                            })));
-                            let shared = progress.0.clone();
-                            tokio::task::spawn_blocking(move || {
-                                import::import(&paths, &typed.options, &catalog, &shared)
-                            })
-                            .await
-                            .map_err(|error| Unknown::new(error.to_string()))?
-                        }
-                    };
-                    Ok((source, usage))
+                        None => cloud.compute("Reading", move |progress| import::import(&paths, &typed.options, &catalog, progress)).await?,
+};
+Ok((source, usage))
                 },
                 |app, (source, usage)| app.review_usage(&source, &usage?),
             );
@@ -95,10 +81,3 @@ impl App {
     }
 }
 
-struct StopOnDrop(Arc<Progress>);
-
-impl Drop for StopOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::{
     app::App,
     event_loop::Message,
-    screens::{Screen, optimize::Best},
+    screens::{Screen, optimize::Best, present::Slide},
 };
 use crate::{
     engine::{
@@ -13,7 +13,7 @@ use crate::{
         progress::{Progress, Stopped},
     },
     plan::Study,
-    report::{self, document::Document, risk::Risk},
+    report::{self, compare::Comparison, document::Document, risk::Risk},
     time::Moment,
 };
 
@@ -75,12 +75,14 @@ pub struct Jobs {
     pub advice: Job<(Advice, Document)>,
     pub placement: Job<Document>,
     pub risk: Job<(Risk, Document)>,
+    pub comparison: Job<(Comparison, Document)>,
+    pub chargeback: Job<Document>,
 }
 
 impl Jobs {
     /// Stops all that runs, and returns whether anything did.
     pub fn cancel(&mut self) -> bool {
-        self.best.stop(true) | self.advice.stop(true) | self.placement.stop(true) | self.risk.stop(true)
+        self.best.stop(true) | self.advice.stop(true) | self.placement.stop(true) | self.risk.stop(true) | self.comparison.stop(true) | self.chargeback.stop(true)
     }
 
     #[cfg(test)]
@@ -88,7 +90,7 @@ impl Jobs {
         self.best.running.is_some()
             || self.advice.running.is_some()
             || self.placement.running.is_some()
-            || self.risk.running.is_some()
+            || self.risk.running.is_some() || self.comparison.running.is_some() || self.chargeback.running.is_some()
     }
 }
 
@@ -123,9 +125,17 @@ impl App {
             pool,
             move |study, now, progress| Ok(report::placement::document(&study.placement(pool, now, progress)?, 40)),
         );
-        self.keep(
-            |jobs| &mut jobs.risk,
-            screen == Screen::Risk,
+        let slide = Some(self.slide).filter(|_| screen == Screen::Present);
+        self.keep(|jobs| &mut jobs.comparison, screen == Screen::Compare || slide == Some(Slide::Options), 0, |study, _, progress| {
+            let comparison = Comparison::of_options(study, true, progress)?;
+            let details = comparison.details();
+            Ok((comparison, details))
+        });
+        self.keep(|jobs| &mut jobs.chargeback, screen == Screen::Chargeback, 0, |study, _, _| {
+            let (charges, pools) = study.charges();
+            Ok(report::chargeback::document(study.evaluation.fleet.horizon, &charges, &pools))
+        });
+        self.keep(|jobs| &mut jobs.risk, screen == Screen::Risk || slide == Some(Slide::Risk),
             0,
             |study, _, progress| {
                 let risk = study.risk(progress)?;

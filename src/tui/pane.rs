@@ -112,6 +112,7 @@ impl Row {
             Part::Text(text) => vec![Self { selectable: !text.is_empty(), ..Self::prose(text) }],
             Part::Warning(text) => vec![readable(Self::prose(format!("! {text}")).tone(Tone::Bad))],
             Part::Table(table) => Self::table(table.clone()),
+            Part::Chart(_) => Vec::new(),
         });
         rows.collect()
     }

@@ -14,9 +14,10 @@ use super::{
     theme::Tone,
 };
 use crate::{
-    files,
+    engine::progress::Progress,
+    files, report,
     plan::{draft, study::Origin},
-    text::{self, show},
+    text,
 };
 
 pub const UNSAVED_WORK: &str = "Unsaved work";
@@ -47,13 +48,7 @@ impl App {
             }
             _ => return,
         };
-        let describe = |study: &crate::plan::Study| {
-            format!(
-                "{} a month at {} coverage",
-                show::dollars(study.evaluation.monthly_cost()),
-                show::share(study.evaluation.total.demand_served())
-            )
-        };
+        let describe = report::review::outcome;
         let text = format!(
             "This plan was last closed with unsaved work.\n\nSaved:    {}\nUnsaved:  {}",
             describe(self.study()),
@@ -156,6 +151,18 @@ impl App {
         let about = "One file that stands alone: a summary, pinned prices and embedded traces.";
         self.ask_for_file("Export", about, "-export.toml", |app, path| {
             app.write_file(path, app.study().export(app.now()))
+        });
+    }
+
+    pub fn send_report(&mut self) {
+        self.ask_for_file("The report to send", "One HTML file with charts, or Markdown if the name ends in .md.", ".html", |app, path| {
+            let (study, now, path) = (app.study().clone(), app.now(), path.to_owned());
+            let work = move |progress: &Progress| {
+                let document = report::review::document(&study, now, progress)?;
+                let is_markdown = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
+                Ok((if is_markdown { Ok(report::markdown::render(&study.plan.name, &document)) } else { report::html::render(&study.plan.name, &document) }, path))
+            };
+            app.ask(async move |cloud| cloud.compute("Simulating", work).await, |app, written| written.map(|(text, path)| app.write_file(&path, text)));
         });
     }
 

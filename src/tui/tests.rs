@@ -183,6 +183,21 @@ fn editing_a_common_stress_stores_them_in_the_plan() {
 }
 
 #[test]
+fn options_are_pinned_compared_chosen_and_presented() {
+    let mut planner = Planner::on("daily-inference");
+    let small = planner.keys("nSmall⏎").monthly();
+    assert!(planner.keys(">nLarge⏎").monthly() < small);
+    planner.keys("6").text(80, 24);
+    assert_eq!(planner.keys("↓⏎").monthly(), small);
+    assert!(planner.app.study().export(at("2026-12-25")).unwrap().contains("chosen_option = \"Small\""));
+    let slides: String = ["p", " ", " ", " ", " "].map(|key| planner.keys(key).text(80, 24)).concat();
+    insta::assert_snapshot!("present-80x24", slides);
+    assert!(planner.keys("+").monthly() < small);
+    planner.keys("u6").text(80, 24);
+    assert_eq!(planner.keys("d").app.plan().option.len(), 1);
+}
+
+#[test]
 fn a_signed_line_does_not_change_by_a_stray_key() {
     let mut planner = Planner::on("growing-startup");
     planner.keys("↓+");
@@ -228,7 +243,7 @@ fn the_default_theme_suits_any_background() {
 fn nothing_panics_at_any_size() {
     let mut planner = Planner::on("training-campaign");
     let screens = Screen::TABS.iter().zip(1..).flat_map(|((_, pages), key)| vec![format!("{key}"); pages.len()]);
-    for keys in screens.chain(["1⏎12x", "?", ":", "a", "e", "+q", "i"].map(String::from)) {
+    for keys in screens.chain(["p", "p ", "p ", "p ", "p ", "1⏎12x", "?", ":", "a", "e", "+q", "i"].map(String::from)) {
         planner.keys("⎋").keys(&keys);
         for (width, height) in
             [(0, 0), (1, 1), (10, 11), (79, 24), (80, 23), (80, 24), (81, 25), (80, 70), (99, 31), (300, 24)]

@@ -19,6 +19,12 @@ impl App {
     pub fn perform(&mut self, action: Action) {
         let horizon = self.run().horizon;
         match action {
+            Action::Side(by) if self.screen == Screen::Present => self.slide = self.slide.turned(by),
+            Action::Details if self.screen == Screen::Present => self.slide = self.slide.turned(1),
+            Action::Present | Action::Cancel if self.screen == Screen::Present => self.screen = Screen::Mix,
+            Action::Present => self.screen = Screen::Present,
+            Action::Pin => self.ask_to_pin(),
+            Action::SendReport => self.send_report(),
             Action::Show(screen) => self.screen = screen,
             Action::Tab(tab) => self.screen = if self.screen.tab() == tab { self.screen.next_page() } else { tab },
             Action::Row(rows) if self.on_chart() => self.chart.page(rows, horizon),
@@ -50,7 +56,7 @@ impl App {
                 self.themes.rotate_left(1);
                 self.say(Tone::Text, format!("Theme: {0}. Start with --theme {0} to keep it.", self.theme().name));
             }
-            Action::Palette => self.overlay = Some(Overlay::palette(self)),
+            Action::Palette => self.overlay = Some(Overlay::palette()),
             Action::Help => self.overlay = Some(Overlay::help(self)),
             Action::Import => self.ask_for_usage(),
             Action::RefreshPrices => self.refresh_prices(),

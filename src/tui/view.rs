@@ -84,10 +84,13 @@ pub fn draw(app: &App, frame: &mut Frame) -> Hits {
     }
     let banner = u16::from(app.derived.shortfall.value.is_some());
     let has_pages = u16::from(app.screen.pages().len() > 1);
+    let head = if app.screen == super::screens::Screen::Present { 0 } else { 3 + banner };
     let [head, pages, body, status, keys] =
-        Layout::vertical([Length(3 + banner), Length(has_pages), Fill(1), Length(1), Length(1)]).areas(area);
-    canvas.headline(head);
-    canvas.pages(pages);
+        Layout::vertical([Length(head), Length(has_pages), Fill(1), Length(1), Length(1)]).areas(area);
+    if !head.is_empty() {
+        canvas.headline(head);
+        canvas.pages(pages);
+    }
     app.screen.draw(&mut canvas, body);
     canvas.status(status);
     canvas.footer(keys);

@@ -65,7 +65,7 @@ struct PoolProblem {
 }
 
 /// What is minimized, in order: unmet demand then cost, or their sum where unmet demand has a price.
-fn rank(unmet: f64, cost: f64, unmet_price: Option<f64>) -> (f64, f64) {
+pub fn rank(unmet: f64, cost: f64, unmet_price: Option<f64>) -> (f64, f64) {
     unmet_price.map_or((unmet, cost), |price| (0.0, cost + price * unmet))
 }
 

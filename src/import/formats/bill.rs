@@ -166,7 +166,7 @@ impl Format for Bill {
             .iter()
             .any(|usage| usage.as_bytes().eq_ignore_ascii_case(kind))
         {
-            return Err(Unused::Skipped("a fee, tax, credit or negation"));
+            return Err(Unused::Skipped("not marked as usage, as fees, taxes and negations are not"));
         }
         if let Some((.., why)) =
             self.markers.iter().find(|(column, word, _)| word.as_bytes().eq_ignore_ascii_case(record.cell(*column)))

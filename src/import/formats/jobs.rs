@@ -116,7 +116,7 @@ impl Format for Jobs {
             (None, Some((cell, unit))) => start.plus(cells.duration(cell, unit)?),
             (None, None) => return Err(Unused::Skipped("no end, so perhaps still running")),
         };
-        let gpus = cells.number(given(self.gpus).ok_or(Unused::Skipped("no GPUs"))?)?;
+        let gpus = cells.number(given(self.gpus).ok_or(Unused::Skipped("no count of GPUs"))?)?;
         let text = |column: Option<usize>| column.map(|column| record.text(column)).unwrap_or_default();
         collector.hold(start, end, gpus, |collector| collector.part(&text(self.gpu_type), &text(self.workload)))
     }

@@ -2,7 +2,10 @@
 
 mod advice;
 mod blocks;
+mod chargeback;
+mod compare;
 mod demand;
+pub mod present;
 mod findings;
 mod mix;
 pub mod optimize;
@@ -24,6 +27,10 @@ pub enum Screen {
     Spot,
     Placement,
     Risk,
+    Compare,
+    Chargeback,
+    /// It has no tab: it takes the whole terminal.
+    Present,
 }
 
 /// What a screen's module provides.
@@ -42,6 +49,7 @@ impl Screen {
         ("Blocks", &[Self::Blocks]),
         ("Optimize", &[Self::Optimize, Self::Advice, Self::Spot, Self::Placement]),
         ("Risk", &[Self::Risk]),
+        ("Review", &[Self::Compare, Self::Chargeback]),
     ];
 
     fn definition(self) -> Definition {
@@ -54,12 +62,15 @@ impl Screen {
             Self::Spot => spot::SCREEN,
             Self::Placement => placement::SCREEN,
             Self::Risk => risk::SCREEN,
+            Self::Compare => compare::SCREEN,
+            Self::Chargeback => chargeback::SCREEN,
+            Self::Present => present::SCREEN,
         }
     }
 
     /// The pages of its tab.
     pub fn pages(self) -> &'static [Self] {
-        Self::TABS.iter().map(|tab| tab.1).find(|pages| pages.contains(&self)).unwrap_or(&[Self::Mix])
+        Self::TABS.iter().map(|tab| tab.1).find(|pages| pages.contains(&self)).unwrap_or(&[Self::Present])
     }
 
     /// The first page of its tab.

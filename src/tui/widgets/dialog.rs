@@ -101,6 +101,7 @@ impl Canvas<'_> {
                         .into_iter()
                         .chain([self.span(Tone::Accent, text).bold().into()]),
                 ),
+                Part::Chart(_) => {}
                 Part::Text(text) => lines.extend(self.wrapped(Tone::Text, text, width)),
                 Part::Warning(text) => lines.extend(self.wrapped(Tone::Bad, &format!("! {text}"), width)),
                 Part::Table(table) => lines.extend(table.lines(width).into_iter().enumerate().map(|(index, line)| {
