@@ -29,7 +29,7 @@ impl Moment {
 
     /// Reads exactly `2027-02-01T11:30:00`, with `T` or a space, in UTC. Exports hold millions of these, and the
     /// general parser takes five times as long.
-    #[inline]
+    #[inline(always)]
     pub fn from_iso_bytes(text: &[u8; 19]) -> Option<Self> {
         let two = |at: usize| {
             Some([text[at], text[at + 1]].map(|byte| byte.wrapping_sub(b'0')))
@@ -46,9 +46,16 @@ impl Moment {
             two(14).filter(|&minute| minute < 60)?,
             two(17).filter(|&second| second < 60)?,
         );
-        let date = civil::Date::new(i16::from(two(0)?) * 100 + i16::from(two(2)?), two(5)?, two(8)?).ok()?;
+        let (year, month, day) = (two(0)? as u32 * 100 + two(2)? as u32, two(5)? as u32, two(8)? as u32);
+        let is_in_every_month = (1..=28).contains(&day) && (1..=12).contains(&month);
+        if !is_in_every_month {
+            civil::Date::new(year as i16, month as i8, day as i8).ok()?;
+        }
+        // Years count from a March, so that the leap day comes last, and from 400 years back, to stay positive.
+        let (year, month) = if month < 3 { (year + 399, month + 9) } else { (year + 400, month - 3) };
+        let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
         Some(Self(
-            date.duration_since(civil::date(1970, 1, 1)).as_secs()
+            (i64::from(days) - 865_566) * DAY
                 + i64::from(hour) * HOUR
                 + i64::from(minute) * MINUTE
                 + i64::from(second),
@@ -205,6 +212,17 @@ mod tests {
     fn months_clamp_to_the_last_day() {
         assert_eq!(at("2027-08-31").plus_months(6), at("2028-02-29"));
         assert_eq!(at("2028-02-29").plus_months(12), at("2029-02-28"));
+    }
+
+    #[test]
+    fn the_quick_reader_agrees_with_the_calendar() {
+        let years = [0, 1, 1900, 1970, 2000, 2027, 2028, 2100, 9999];
+        for (year, month, day) in years.into_iter().flat_map(|year| (0..14 * 33).map(move |n| (year, n / 33, n % 33))) {
+            let text = format!("{year:04}-{month:02}-{day:02}T01:02:03");
+            let epoch = civil::date(1970, 1, 1).at(0, 0, 0, 0);
+            let right = text.parse::<civil::DateTime>().ok().map(|time| Moment(time.duration_since(epoch).as_secs()));
+            assert_eq!(Moment::from_iso_bytes(text.as_bytes().try_into().unwrap()), right, "{text}");
+        }
     }
 
     #[test]

@@ -51,6 +51,27 @@ fn each_fault_is_shown_at_its_own_line() {
 }
 
 #[test]
+fn likely_slips_get_a_notice() {
+    let home = Home::new();
+    let notices = |rest: &str| {
+        home.write("plan.toml", format!("{PLAN}{MACHINE}{rest}\n"));
+        home.json("report plan.toml")["notices"].to_string()
+    };
+    let line = |rest: &str| format!("reserved = [{{ instances = 1, term_months = 12, {rest} }}]");
+    assert_eq!(notices(&line("price = 2")), "[]");
+    assert_eq!(notices(&line("price = 0, upfront = 17520")), "[]");
+    for (rest, words) in [
+        (line("price = 0"), "costs nothing"),
+        (line("price = 0.25"), "not per GPU"),
+        (line("price = 20"), "more than on-demand"),
+        (line("price = 2, start = 2072-01-01"), "after the horizon"),
+        ("workload = [{ name = \"a\", gpus = 1, start = 2028-05-01 }]".into(), "does not run"),
+    ] {
+        contains(&notices(&rest), &[words]);
+    }
+}
+
+#[test]
 fn a_fault_in_a_trace_shows_its_line() {
     let home = Home::new();
     home.write("plan.toml", format!("{PLAN}{MACHINE}workload = [{{ name = \"a\", trace = \"t.csv\" }}]"));

@@ -29,13 +29,21 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let study = context.open(&args.plan)?;
-    let findings = check(&study, &Limits { min_served: args.min_served, expiry_days: args.expiry_days, strict: args.strict }, context.now);
+    let findings = check(
+        &study,
+        &Limits { min_served: args.min_served, expiry_days: args.expiry_days, strict: args.strict },
+        context.now,
+    );
     let passes = findings.failures.is_empty();
     let printed = match args.format {
-        Format::Json => context.json(&serde_json::json!({"passes": passes, "failures": findings.failures, "warnings": findings.warnings})),
+        Format::Json => context
+            .json(&serde_json::json!({"passes": passes, "failures": findings.failures, "warnings": findings.warnings})),
         Format::Text => {
-            let lines = [("fail", &findings.failures), ("warning", &findings.warnings)].into_iter().flat_map(|(kind, lines)| lines.iter().map(move |line| format!("{kind}: {}\n", printable(line))));
-            context.print(lines.chain(passes.then(|| format!("pass: {}\n", review::outcome(&study)))).collect::<String>())
+            let lines = [("fail", &findings.failures), ("warning", &findings.warnings)]
+                .into_iter()
+                .flat_map(|(kind, lines)| lines.iter().map(move |line| format!("{kind}: {}\n", printable(line))));
+            context
+                .print(lines.chain(passes.then(|| format!("pass: {}\n", review::outcome(&study)))).collect::<String>())
         }
     };
     // The verdict stands even if nobody reads it.

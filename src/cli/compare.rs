@@ -26,10 +26,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
-    let origins = args.plans.iter().map(|path| (files::stem(path), Origin::file(path))).chain(args.preset.iter().map(|name| (name.clone(), context.preset(name))));
+    let origins = args
+        .plans
+        .iter()
+        .map(|path| (files::stem(path), Origin::file(path)))
+        .chain(args.preset.iter().map(|name| (name.clone(), context.preset(name))));
     let mut plans: Vec<(String, _)> = Vec::new();
     for (name, origin) in origins {
-        plans.push((text::unique_name(&name, |name| plans.iter().any(|plan| plan.0 == name)), origin?.open(&context.catalog)?));
+        plans.push((
+            text::unique_name(&name, |name| plans.iter().any(|plan| plan.0 == name)),
+            origin?.open(&context.catalog)?,
+        ));
     }
     let comparison = match &plans[..] {
         [] => return Err(Error::Input("name one or more plans to compare".into())),

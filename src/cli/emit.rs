@@ -60,10 +60,13 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
             What::Alerts => ("alerts.yaml", Some(alerts::rules(&study))),
         };
         match (text, &args.output) {
-            (None, _) if wanted.is_some() => return Err(Error::Input("no pool uses spot, so there is no Job to write".into())),
+            (None, _) if wanted.is_some() => {
+                return Err(Error::Input("no pool uses spot, so there is no Job to write".into()));
+            }
             (None, _) => {}
             (Some(text), None) => context.print(text)?,
-            (Some(text), Some(folder)) => files::store(&folder.join(name), &text).inspect(|()| tell(&format!("Wrote {}", folder.join(name).display())))?,
+            (Some(text), Some(folder)) => files::store(&folder.join(name), &text)
+                .inspect(|()| tell(&format!("Wrote {}", folder.join(name).display())))?,
         }
     }
     Ok(())

@@ -5,8 +5,8 @@ mod chargeback;
 mod check;
 mod compare;
 mod context;
-mod emit;
 mod doctor;
+mod emit;
 mod export;
 mod import;
 mod new;
@@ -49,6 +49,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Print a plan's cost and coverage
     Report(report::Args),

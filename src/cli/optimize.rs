@@ -53,7 +53,7 @@ pub struct Args {
     plan: PlanArgs,
     #[command(flatten)]
     bounds: BoundsArgs,
-    /// Also look for the best Capacity Blocks and savings plan, beside the plan as it is
+    /// Also look for the best Capacity Blocks and savings plan for the plan as it is, as other ways than the ladder
     #[arg(long)]
     advice: bool,
     /// Write the plan with the purchases to this file
@@ -87,7 +87,11 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     if args.format == Format::Text {
         let mut document = Document::default();
         document.heading("The best ladder").append(report::optimize::document(input, &optimum, &explanation));
-        document.append(advice.map(|advice| report::advice::document(input, &advice, context.now)).unwrap_or_default());
+        if let Some(advice) = &advice {
+            document.heading("Instead of that ladder");
+            document.warning("This advice is for the plan as it was. Taking it as well as the ladder buys too much.");
+            document.append(report::advice::document(input, advice, context.now));
+        }
         return context.print(document.append(report::plan::document(&result, context.now)));
     }
     let mut json = serde_json::json!(Report::of(&result, context.now));

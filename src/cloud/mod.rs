@@ -83,7 +83,11 @@ impl Cloud {
     }
 
     /// Runs long local work on a thread of its own, with its progress as the status. Dropping the future stops it.
-    pub async fn compute<T: Send + 'static>(&self, doing: &'static str, work: impl FnOnce(&Progress) -> Result<T, Error> + Send + 'static) -> Answer<Result<T, Error>> {
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        doing: &'static str,
+        work: impl FnOnce(&Progress) -> Result<T, Error> + Send + 'static,
+    ) -> Answer<Result<T, Error>> {
         struct StopOnDrop(Arc<Progress>);
         impl Drop for StopOnDrop {
             fn drop(&mut self) {

@@ -99,7 +99,8 @@ impl Evaluation {
             let (own, covered) = self.spend(&mut spending, hours.clone());
             let relief: f64 = covered.iter().map(|pool| -pool.cash).sum();
             let bill = |(run, covered): (&std::sync::Arc<super::cost::PoolRun>, &super::cost::Tally)| {
-                let (tally, spent) = (&run.months[month], (own.cash - own.idle_cost) * ratio(-covered.cash, relief).unwrap_or(0.0));
+                let (tally, spent) =
+                    (&run.months[month], (own.cash - own.idle_cost) * ratio(-covered.cash, relief).unwrap_or(0.0));
                 PoolMonth {
                     cost: tally.cost.sum() - tally.cost[Layer::Serverless] + covered.cash + spent,
                     idle: tally.idle_cost,
@@ -115,7 +116,11 @@ impl Evaluation {
     /// The GPUs that a workload gets in each hour. Unmet demand falls on a pool's workloads alike.
     pub fn served_gpus(&self, pool: usize, workload: &Workload) -> Vec<f64> {
         let (run, mut gpus) = (&self.runs[pool], workload.gpus(self.fleet.horizon));
-        for (hour, served) in run.served(if run.total.unmet > 0.0 && workload.serverless_price.is_none() { run.horizon.all() } else { 0..0 }) {
+        for (hour, served) in run.served(if run.total.unmet > 0.0 && workload.serverless_price.is_none() {
+            run.horizon.all()
+        } else {
+            0..0
+        }) {
             gpus[hour] *= 1.0 - ratio(served.unmet_gpus, run.demand.total[hour]).unwrap_or(0.0);
         }
         gpus
@@ -129,24 +134,45 @@ impl Evaluation {
             let mut held: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
             for workload in &run.pool.workloads {
                 let (team, gpus) = (workload.team.as_deref().unwrap_or(NO_TEAM), self.served_gpus(pool, workload));
-                for (account, hours) in accounts.entry(team).or_insert_with(|| vec![Account::default(); months.len()]).iter_mut().zip(&months) {
+                for (account, hours) in accounts
+                    .entry(team)
+                    .or_insert_with(|| vec![Account::default(); months.len()])
+                    .iter_mut()
+                    .zip(&months)
+                {
                     let gpu_hours: f64 = gpus[hours.clone()].iter().sum();
                     account.gpu_hours += gpu_hours;
                     account.metered += gpu_hours * workload.serverless_price.unwrap_or(0.0);
                     account.metered_gpu_hours += workload.serverless_price.map_or(0.0, |_| gpu_hours);
                 }
                 if workload.serverless_price.is_none() {
-                    held.entry(team).or_insert_with(|| vec![0.0; gpus.len()]).iter_mut().zip(gpus).for_each(|(sum, gpus)| *sum += gpus);
+                    held.entry(team)
+                        .or_insert_with(|| vec![0.0; gpus.len()])
+                        .iter_mut()
+                        .zip(gpus)
+                        .for_each(|(sum, gpus)| *sum += gpus);
                 }
             }
             let all_held: f64 = held.values().flatten().sum();
-            let weight = |(team, gpus): (&&str, &Vec<f64>)| policy.terms(team).reserved_weight.unwrap_or_else(|| ratio(gpus.iter().sum(), all_held).unwrap_or(0.0));
+            let weight = |(team, gpus): (&&str, &Vec<f64>)| {
+                policy.terms(team).reserved_weight.unwrap_or_else(|| ratio(gpus.iter().sum(), all_held).unwrap_or(0.0))
+            };
             let weights: Vec<f64> = held.iter().map(weight).collect();
-            let shares: Vec<f64> = weights.iter().map(|&weight| policy.reserved_share * ratio(weight, weights.iter().sum()).unwrap_or(0.0)).collect();
+            let shares: Vec<f64> = weights
+                .iter()
+                .map(|&weight| policy.reserved_share * ratio(weight, weights.iter().sum()).unwrap_or(0.0))
+                .collect();
             let (mut charged, mut metered) = (0.0, 0.0);
             for (month, hours) in months.iter().enumerate() {
                 let bill = bills[month][pool];
-                let beyond = |(gpus, share): (&Vec<f64>, &f64)| run.stretches.each_hour(hours.clone()).map(|(hour, supply)| (gpus[hour] - share * supply.paid() * run.rules.gpus_per_instance).max(0.0)).sum();
+                let beyond = |(gpus, share): (&Vec<f64>, &f64)| {
+                    run.stretches
+                        .each_hour(hours.clone())
+                        .map(|(hour, supply)| {
+                            (gpus[hour] - share * supply.paid() * run.rules.gpus_per_instance).max(0.0)
+                        })
+                        .sum()
+                };
                 let beyond: Vec<f64> = held.values().zip(&shares).map(beyond).collect();
                 // The shared pool never charges more than a held GPU-hour costs, nor more than is left to recover.
                 let left = bill.cost - bill.lines * shares.iter().sum::<f64>();
@@ -161,31 +187,61 @@ impl Evaluation {
                 }
             }
             let committed = ratio(bills.iter().map(|month| month[pool].lines).sum(), run.total.paid);
-            rates.push(Rates { pool: run.pool.name.clone(), committed_per_gpu_hour: committed, committed_per_gpu_month: committed.map(|rate| rate * HOURS_PER_MONTH), per_gpu_hour: ratio(charged, metered) });
+            rates.push(Rates {
+                pool: run.pool.name.clone(),
+                committed_per_gpu_hour: committed,
+                committed_per_gpu_month: committed.map(|rate| rate * HOURS_PER_MONTH),
+                per_gpu_hour: ratio(charged, metered),
+            });
         }
         Chargeback { total_cost: self.total_cost(), rows: self.rows(&accounts, policy, &months), rates }
     }
 
     /// Applies the baseline and the caps. What no team is charged for is idle.
     fn rows(&self, accounts: &BTreeMap<&str, Vec<Account>>, policy: &Policy, months: &[Hours]) -> Vec<Row> {
-        let row = |name: &str, kind, months: Vec<f64>| Row { name: name.into(), kind, cost: months.iter().sum(), gpu_hours: 0.0, reservation_charge: 0.0, months };
+        let row = |name: &str, kind, months: Vec<f64>| Row {
+            name: name.into(),
+            kind,
+            cost: months.iter().sum(),
+            gpu_hours: 0.0,
+            reservation_charge: 0.0,
+            months,
+        };
         let mut idle: Vec<f64> = self.months.iter().map(|month| month.cost.sum()).collect();
         let (mut rows, mut waived, mut capped) = (Vec::new(), vec![0.0; months.len()], vec![0.0; months.len()]);
         for (team, accounts) in accounts {
             let terms = policy.terms(team);
             let charge = |(month, account): (usize, &Account)| {
-                let free = terms.free_gpu_hours_per_month.unwrap_or(0.0) * self.fleet.horizon.share_of_month(&months[month]);
+                let free =
+                    terms.free_gpu_hours_per_month.unwrap_or(0.0) * self.fleet.horizon.share_of_month(&months[month]);
                 let baseline = account.metered * ratio(free, account.metered_gpu_hours).unwrap_or(0.0).min(1.0);
                 let due = account.reservation + account.metered - baseline;
-                let paid = terms.cap_per_month.map_or(due, |cap| due.min(cap * self.fleet.horizon.share_of_month(&months[month])));
-                (idle[month], waived[month], capped[month]) = (idle[month] - due - baseline, waived[month] + baseline, capped[month] + due - paid);
+                let paid = terms
+                    .cap_per_month
+                    .map_or(due, |cap| due.min(cap * self.fleet.horizon.share_of_month(&months[month])));
+                (idle[month], waived[month], capped[month]) =
+                    (idle[month] - due - baseline, waived[month] + baseline, capped[month] + due - paid);
                 paid
             };
-            let (charges, sum) = (accounts.iter().enumerate().map(charge).collect(), |part: fn(&Account) -> f64| accounts.iter().map(part).sum());
-            rows.push(Row { gpu_hours: sum(|account| account.gpu_hours), reservation_charge: sum(|account| account.reservation), ..row(team, Payer::Team, charges) });
+            let (charges, sum) = (accounts.iter().enumerate().map(charge).collect(), |part: fn(&Account) -> f64| {
+                accounts.iter().map(part).sum()
+            });
+            rows.push(Row {
+                gpu_hours: sum(|account| account.gpu_hours),
+                reservation_charge: sum(|account| account.reservation),
+                ..row(team, Payer::Team, charges)
+            });
         }
-        rows.push(row("(idle)", Payer::Idle, idle.into_iter().map(|idle| if idle < 1e-6 { 0.0 } else { idle }).collect()));
-        rows.extend([row("(free baseline)", Payer::Baseline, waived), row("(over the caps)", Payer::OverCap, capped)].into_iter().filter(|row| row.cost > 0.0));
+        rows.push(row(
+            "(idle)",
+            Payer::Idle,
+            idle.into_iter().map(|idle| if idle < 1e-6 { 0.0 } else { idle }).collect(),
+        ));
+        rows.extend(
+            [row("(free baseline)", Payer::Baseline, waived), row("(over the caps)", Payer::OverCap, capped)]
+                .into_iter()
+                .filter(|row| row.cost > 0.0),
+        );
         rows
     }
 }
@@ -193,7 +249,11 @@ impl Evaluation {
 impl Policy {
     fn terms(&self, team: &str) -> Terms {
         let own = self.teams.get(team).copied().unwrap_or_default();
-        Terms { free_gpu_hours_per_month: own.free_gpu_hours_per_month.or(self.usual.free_gpu_hours_per_month), cap_per_month: own.cap_per_month.or(self.usual.cap_per_month), ..own }
+        Terms {
+            free_gpu_hours_per_month: own.free_gpu_hours_per_month.or(self.usual.free_gpu_hours_per_month),
+            cap_per_month: own.cap_per_month.or(self.usual.cap_per_month),
+            ..own
+        }
     }
 }
 

@@ -33,7 +33,8 @@ pub struct Fit {
 /// The median slope of the logarithm between all pairs of weeks (Theil and Sen), which a holiday or an outage does
 /// not move. Each week is its age and its mean, the latest first.
 fn weekly_trend(weeks: &[(f64, f64)]) -> f64 {
-    let pairs = weeks.iter().enumerate().flat_map(|(index, late)| weeks[index + 1..].iter().map(move |early| (late, early)));
+    let pairs =
+        weeks.iter().enumerate().flat_map(|(index, late)| weeks[index + 1..].iter().map(move |early| (late, early)));
     let mut slopes: Vec<f64> = pairs.map(|(late, early)| (late.1 / early.1).ln() / (early.0 - late.0)).collect();
     slopes.sort_by(f64::total_cmp);
     slopes.get(slopes.len() / 2).copied().unwrap_or(0.0)
@@ -49,7 +50,8 @@ impl Fit {
             .collect();
         let trend_weeks = if weeks.len() >= TREND_WEEKS { weeks.len() } else { 0 };
         // A commitment cannot be taken back, so a trend counts only as far as the last quarter still shows it.
-        let (year, quarter) = (weekly_trend(&weeks[..trend_weeks]), weekly_trend(&weeks[..trend_weeks.min(TREND_WEEKS)]));
+        let (year, quarter) =
+            (weekly_trend(&weeks[..trend_weeks]), weekly_trend(&weeks[..trend_weeks.min(TREND_WEEKS)]));
         let weekly = quarter.clamp(year.min(0.0), year.max(0.0));
         let to_thousandths = |value: f64| (value * 1e3).round() / 1e3 + 0.0;
         let growth_per_month = to_thousandths(

@@ -115,18 +115,27 @@ pub struct Simulation {
 fn regret(draws: impl Iterator<Item = (Bill, Bill)>, unmet_price: Option<f64>) -> Option<Spread> {
     let each = draws.map(|(own, best)| {
         let unmet = own.unmet - best.unmet;
-        (unmet_price.is_some() || unmet.abs() <= SAME_COVERAGE).then(|| (own.cost - best.cost + unmet_price.unwrap_or(0.0) * unmet).max(0.0))
+        (unmet_price.is_some() || unmet.abs() <= SAME_COVERAGE)
+            .then(|| (own.cost - best.cost + unmet_price.unwrap_or(0.0) * unmet).max(0.0))
     });
     each.collect::<Option<Vec<f64>>>().map(Spread::of)
 }
 
 /// Measures several mixes of one plan against one hindsight: in each draw, the best that any of their layers allow.
 pub fn share_hindsight(simulations: &mut [Simulation], unmet_price: Option<f64>) {
-    let rank = |bill: &Bill| super::optimize::rank((bill.unmet / SAME_COVERAGE).round() * SAME_COVERAGE, bill.cost, unmet_price);
-    let best = |draw: usize| simulations.iter().map(|other| other.draws[draw].1).reduce(|best, next| if rank(&next) < rank(&best) { next } else { best });
+    let rank = |bill: &Bill| {
+        super::optimize::rank((bill.unmet / SAME_COVERAGE).round() * SAME_COVERAGE, bill.cost, unmet_price)
+    };
+    let best = |draw: usize| {
+        simulations
+            .iter()
+            .map(|other| other.draws[draw].1)
+            .reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
+    };
     let best: Vec<Bill> = (0..simulations.first().map_or(0, |first| first.draws.len())).filter_map(best).collect();
     for simulation in simulations {
-        simulation.outlooks[0].regret = regret(simulation.draws.iter().map(|draw| draw.0).zip(best.iter().copied()), unmet_price);
+        simulation.outlooks[0].regret =
+            regret(simulation.draws.iter().map(|draw| draw.0).zip(best.iter().copied()), unmet_price);
     }
 }
 
@@ -191,7 +200,7 @@ pub fn simulate(plan: &Evaluation, request: &Request, progress: &Progress) -> Re
             futures.iter().filter(|future| holds(&future.bills[ladder])).count() as f64 / futures.len() as f64
         };
         let monthly = |bills: &Bills| plan.fleet.horizon.monthly(bills[0].cost);
-        
+
         let bought = pools.iter().enumerate().flat_map(|(pool, model)| {
             model.ladders[ladder].purchases.iter().map(move |&(offer, instances)| Purchase { pool, offer, instances })
         });

@@ -13,6 +13,9 @@ use super::{
 };
 use crate::time::{DAY, HOUR, Moment, YEARS};
 
+/// A longer job is taken for a stray date.
+const LONGEST: i64 = 3 * 366 * DAY;
+
 /// Why a row adds nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unused {
@@ -32,6 +35,8 @@ pub struct Cells {
     pub point_may_group: bool,
     window: Range<Moment>,
     believable: Range<Moment>,
+    /// Both wanted and believable.
+    plain: Range<Moment>,
     latest: Moment,
     pub seen_dates: Option<DateOrder>,
     pub seen_decimal: Option<Decimal>,
@@ -71,6 +76,8 @@ pub fn duration_of(text: &str, unit: f64) -> Option<i64> {
 impl Cells {
     pub fn new(options: &Options) -> Result<Self, String> {
         let year = |year: i16| Moment::from_civil(jiff::civil::date(year, 1, 1).at(0, 0, 0, 0));
+        let window = options.since.unwrap_or(Moment(i64::MIN))..options.until.unwrap_or(Moment(i64::MAX));
+        let believable = year(*YEARS.start())..year(*YEARS.end() + 1);
         Ok(Self {
             zone: options
                 .timezone
@@ -82,8 +89,9 @@ impl Cells {
             decimal: options.decimal,
             repeated_hour: options.repeated_hour,
             point_may_group: false,
-            window: options.since.unwrap_or(Moment(i64::MIN))..options.until.unwrap_or(Moment(i64::MAX)),
-            believable: year(*YEARS.start())..year(*YEARS.end() + 1),
+            plain: window.start.max(believable.start)..window.end.min(believable.end),
+            window,
+            believable,
             latest: Moment(i64::MIN),
             seen_dates: None,
             seen_decimal: None,
@@ -93,16 +101,18 @@ impl Cells {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn time(&mut self, cell: &[u8]) -> Result<Moment, Unused> {
         match cell.split_first_chunk().and_then(|(head, rest)| Some((Moment::from_iso_bytes(head)?, rest))) {
             Some((moment, b"Z" | b".000Z")) => Ok(moment),
             Some((local, b"")) => self.in_zone(local),
-            _ => self.spelled_time(&String::from_utf8_lossy(cell)),
+            _ => self.spelled_time(cell),
         }
     }
 
-    fn spelled_time(&mut self, text: &str) -> Result<Moment, Unused> {
+    #[cold]
+    fn spelled_time(&mut self, cell: &[u8]) -> Result<Moment, Unused> {
+        let text = &*String::from_utf8_lossy(cell);
         match stamps::read(text, self.dates, &mut self.seen_dates) {
             Some(Stamp::Exact(moment)) => Ok(moment),
             Some(Stamp::Local(local)) => self.in_zone(local),
@@ -153,9 +163,14 @@ impl Cells {
     }
 
     /// The part of `start..end` that is wanted, if its dates can be believed.
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, start: Moment, end: Moment) -> Result<(Moment, Moment), Unused> {
-        const LONGEST: i64 = 3 * 366 * DAY;
+        let is_plain = self.plain.start <= start && start <= end && end < self.plain.end && end.0 - start.0 <= LONGEST;
+        if is_plain { Ok((start, end)) } else { self.odd_span(start, end) }
+    }
+
+    #[cold]
+    fn odd_span(&self, start: Moment, end: Moment) -> Result<(Moment, Moment), Unused> {
         let stray = |moment: Moment| {
             Unused::Bad(format!(
                 "{} is a stray date; fix the row, or leave it out with --skip-bad-rows",
@@ -176,11 +191,16 @@ impl Cells {
     }
 
     /// A count or an amount, 0 or more.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, cell: &[u8]) -> Result<f64, Unused> {
         if (1..10).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit) {
             return Ok(cell.iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')).into());
         }
+        self.any_number(cell)
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self, cell: &[u8]) -> Result<f64, Unused> {
         let text = String::from_utf8_lossy(cell);
         match self.spelled_number(&text)? {
             Some(number) if (0.0..1e12).contains(&number) => Ok(number),

@@ -236,6 +236,9 @@ fn read_rows(
                 other => other,
             }),
         };
+        if outcome.is_ok() {
+            continue;
+        }
         collector.settle(outcome).map_err(|why| {
             let line = record.texts().join(&String::from_utf8_lossy(table.delimiter)).replace('\n', " ");
             Error::Input(shown_line(name, record.line, &line, 0..line.len(), &why))

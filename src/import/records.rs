@@ -6,6 +6,7 @@ use std::{
 };
 
 use memchr::{memchr, memchr_iter, memchr2, memmem};
+use wide::u8x16;
 
 const CHUNK: usize = 1 << 16;
 const MAX_RECORD_BYTES: usize = 4 << 20;
@@ -102,6 +103,14 @@ impl<R: Read> Delimited<R> {
         }
     }
 
+    /// Passes the second half of a line's CRLF, once there is a byte to look at.
+    #[inline]
+    fn skip_line_feed(&mut self) {
+        if !self.unread.is_empty() && std::mem::take(&mut self.after_carriage_return) {
+            self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
+        }
+    }
+
     /// Appends the next line to `line`, and returns whether there was one.
     #[inline]
     fn next_line(&mut self, line: &mut Vec<u8>) -> io::Result<bool> {
@@ -114,9 +123,7 @@ impl<R: Read> Delimited<R> {
                     return Ok(line.len() > before);
                 }
             }
-            if std::mem::take(&mut self.after_carriage_return) && self.buffer[self.unread.start] == b'\n' {
-                self.unread.start += 1;
-            }
+            self.skip_line_feed();
             let unread = &self.buffer[self.unread.clone()];
             let end = memchr2(b'\n', b'\r', unread);
             line.extend_from_slice(&unread[..end.unwrap_or(unread.len())]);
@@ -129,6 +136,55 @@ impl<R: Read> Delimited<R> {
                 return Ok(true);
             }
         }
+    }
+
+    /// Takes the next line in one pass if it lies whole in the buffer and has no quote, as nearly all do.
+    #[inline]
+    fn plain_line(&mut self, record: &mut Record) -> Option<()> {
+        let &[delimiter] = self.delimiter else { return None };
+        self.skip_line_feed();
+        let (unread, mut start) = (&self.buffer[self.unread.clone()], 0);
+        for (block, bytes) in unread.as_chunks::<16>().0.iter().enumerate() {
+            let is = |byte| u8x16::from_array(*bytes).simd_eq(u8x16::splat(byte));
+            let mut marks = (is(delimiter) | is(b'\n') | is(b'\r') | is(b'"')).to_bitmask();
+            while marks != 0 {
+                let at = block * 16 + marks.trailing_zeros() as usize;
+                record.cells.push(start..at);
+                (start, marks) = (at + 1, marks & (marks - 1));
+                let ending = match unread[at..] {
+                    [byte, ..] if byte == delimiter => continue,
+                    [b'\n', ..] => 1,
+                    [b'\r', b'\n', ..] => 2,
+                    _ => return None,
+                };
+                if record.cells.len() < self.least_cells {
+                    return None;
+                }
+                record.bytes.extend_from_slice(&unread[..at]);
+                (self.unread.start, self.lines) = (self.unread.start + at + ending, self.lines + 1);
+                record.line = self.lines;
+                return Some(());
+            }
+        }
+        None
+    }
+
+    /// Any line: one with quotes, or that crosses the buffer's end.
+    #[inline(never)]
+    fn any_line(&mut self, record: &mut Record) -> io::Result<bool> {
+        record.clear();
+        if !self.next_line(&mut record.bytes)? {
+            return Ok(false);
+        }
+        record.line = self.lines;
+        if self.quoted.is_some() && memchr(b'"', &record.bytes).is_some() {
+            return self.unquote(record).map(|()| true);
+        }
+        record.split(self.delimiter);
+        while record.width() < self.least_cells && !record.is_blank() && self.next_line(&mut record.bytes)? {
+            record.split(self.delimiter);
+        }
+        Ok(true)
     }
 
     fn too_long(&self) -> io::Error {
@@ -171,17 +227,28 @@ impl<R: Read> Rows for Delimited<R> {
     #[inline]
     fn read(&mut self, record: &mut Record) -> io::Result<bool> {
         record.clear();
-        if !self.next_line(&mut record.bytes)? {
-            return Ok(false);
+        if self.plain_line(record).is_some() { Ok(true) } else { self.any_line(record) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::engine::arbitrary::seeded(300))]
+
+        #[test]
+        fn records_are_those_of_the_csv_crate(text in "((ab|7|\"x,\n\"\"y\"),){1,3}(z(\n|\r\n|\r)((ab|7|\"q\"),){0,6}){0,30}z") {
+            let mut peer = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+            let right: Vec<Vec<String>> = peer.deserialize().map(Result::unwrap).collect();
+            let (mut rows, mut record, mut read) = (Delimited::new(text.as_bytes(), b",", true), Record::default(), Vec::new());
+            while rows.read(&mut record).unwrap() {
+                read.push(record.texts());
+            }
+            prop_assert_eq!(read, right);
         }
-        record.line = self.lines;
-        if self.quoted.is_some() && memchr(b'"', &record.bytes).is_some() {
-            return self.unquote(record).map(|()| true);
-        }
-        record.split(self.delimiter);
-        while record.width() < self.least_cells && !record.is_blank() && self.next_line(&mut record.bytes)? {
-            record.split(self.delimiter);
-        }
-        Ok(true)
     }
 }

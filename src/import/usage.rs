@@ -97,7 +97,6 @@ impl<'a> Collector<'a> {
     }
 
     /// Counts a row that was skipped. One that cannot be read is an error, unless the user has said to skip those.
-    #[inline]
     pub fn settle(&mut self, outcome: Result<(), Unused>) -> Result<(), String> {
         let why = match outcome {
             Ok(()) | Err(Unused::Undecided) => return Ok(()),
@@ -135,12 +134,22 @@ impl<'a> Collector<'a> {
         self.check_parts().map_err(Unused::Bad)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, start: Moment, end: Moment, gpus: f64, part: Option<&Part>) {
-        (self.first, self.last) = (self.first.min((start, self.line)), self.last.max((end, self.line)));
+        self.widen(start, end);
         self.total.add(start, end, gpus);
         if let Some(part) = part {
             self.parts.entry(part.clone()).or_insert_with(|| Hours::new(self.options.peak)).add(start, end, gpus);
+        }
+    }
+
+    #[inline(always)]
+    fn widen(&mut self, start: Moment, end: Moment) {
+        if start < self.first.0 {
+            self.first = (start, self.line);
+        }
+        if end >= self.last.0 {
+            self.last = (end, self.line);
         }
     }
 
@@ -163,14 +172,14 @@ impl<'a> Collector<'a> {
         self.series.len() - 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sample(&mut self, series: usize, moment: Moment, value: f64) -> Result<(), Unused> {
         self.cells.span(moment, moment)?;
         self.samples += 1;
         if self.samples > MAX_SAMPLES {
             return Err(Unused::Bad("this is past 50 million samples, the limit; export a coarser step".into()));
         }
-        (self.first, self.last) = (self.first.min((moment, self.line)), self.last.max((moment, self.line)));
+        self.widen(moment, moment);
         self.series[series].1.push((moment, value));
         Ok(())
     }

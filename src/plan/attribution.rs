@@ -31,8 +31,12 @@ impl Study {
         for pool in plan.pool.iter_mut().map(Arc::make_mut) {
             pool.workload = counterpart(pool).map(|other| other.workload.clone()).unwrap_or_default();
         }
-        let new_pools: Vec<_> = target.pool.iter().filter(|pool| plan.pool.iter().all(|known| known.name != pool.name)).collect();
-        plan.pool.extend(new_pools.into_iter().map(|pool| PoolSpec { reserved: Vec::new(), block: Vec::new(), owned: Vec::new(), spot: None, ..(**pool).clone() }.into()));
+        let new_pools: Vec<_> =
+            target.pool.iter().filter(|pool| plan.pool.iter().all(|known| known.name != pool.name)).collect();
+        plan.pool.extend(new_pools.into_iter().map(|pool| {
+            PoolSpec { reserved: Vec::new(), block: Vec::new(), owned: Vec::new(), spot: None, ..(**pool).clone() }
+                .into()
+        }));
         let with_demand = cost(&plan)?;
 
         for (index, pool) in plan.pool.iter_mut().map(Arc::make_mut).enumerate() {
@@ -42,8 +46,15 @@ impl Study {
             pool.prices = known.into_iter().chain(later.evaluation.fleet.pools[other].prices.clone()).collect();
             pool.gpus_per_instance = target.pool[other].gpus_per_instance;
         }
-        let (with_prices, first, last) = (cost(&plan)?, self.evaluation.monthly_cost(), later.evaluation.monthly_cost());
-        Ok(Attribution { monthly_cost: last - first, period: in_period - first, demand: with_demand - in_period, prices: with_prices - with_demand, mix: last - with_prices })
+        let (with_prices, first, last) =
+            (cost(&plan)?, self.evaluation.monthly_cost(), later.evaluation.monthly_cost());
+        Ok(Attribution {
+            monthly_cost: last - first,
+            period: in_period - first,
+            demand: with_demand - in_period,
+            prices: with_prices - with_demand,
+            mix: last - with_prices,
+        })
     }
 
     /// The self-contained plan, with every date that follows the plan's start fixed where it is.
@@ -52,8 +63,15 @@ impl Study {
         let start = plan.start;
         plan.savings_plan.iter_mut().for_each(|line| line.start = line.start.or(Some(start)));
         for (pool, resolved) in plan.pool.iter_mut().map(Arc::make_mut).zip(&self.evaluation.fleet.pools) {
-            pool.reserved.iter_mut().map(|line| &mut line.start).chain(pool.owned.iter_mut().map(|line| &mut line.start)).for_each(|own| *own = own.or(Some(start)));
-            pool.workload.iter_mut().zip(&resolved.workloads).for_each(|(spec, workload)| spec.growth_from = Some(workload.growth_from));
+            pool.reserved
+                .iter_mut()
+                .map(|line| &mut line.start)
+                .chain(pool.owned.iter_mut().map(|line| &mut line.start))
+                .for_each(|own| *own = own.or(Some(start)));
+            pool.workload
+                .iter_mut()
+                .zip(&resolved.workloads)
+                .for_each(|(spec, workload)| spec.growth_from = Some(workload.growth_from));
         }
         Ok(plan)
     }

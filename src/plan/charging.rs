@@ -67,10 +67,17 @@ impl Plan {
         let spec = self.chargeback.clone().unwrap_or_default();
         let read = || {
             let share = fault::share("reserved_share", spec.reserved_share.unwrap_or(RESERVED_SHARE))?;
-            let team = |(name, team): (&String, &TeamSpec)| Ok((name.clone(), team.resolve().map_err(|fault| fault.under(name.clone()).under("team"))?));
+            let team = |(name, team): (&String, &TeamSpec)| {
+                Ok((name.clone(), team.resolve().map_err(|fault| fault.under(name.clone()).under("team"))?))
+            };
             let policy = Policy {
                 reserved_share: if spec.method == Some(Method::Reservation) { share } else { 0.0 },
-                usual: TeamSpec { reserved_weight: None, free_gpu_hours_per_month: spec.free_gpu_hours_per_month, cap_per_month: spec.cap_per_month }.resolve()?,
+                usual: TeamSpec {
+                    reserved_weight: None,
+                    free_gpu_hours_per_month: spec.free_gpu_hours_per_month,
+                    cap_per_month: spec.cap_per_month,
+                }
+                .resolve()?,
                 teams: spec.team.iter().map(team).collect::<Result<_, Fault>>()?,
             };
             Ok((policy, within("target_utilization", spec.target_utilization.unwrap_or(0.55), 0.01..=1.0)?))
@@ -82,7 +89,14 @@ impl Plan {
 impl Study {
     pub fn charges(&self) -> (Chargeback, Vec<Efficiency>) {
         let (policy, target) = self.plan.charging().unwrap_or_default();
-        let can_be_sliced = |pool: usize| self.prices(pool).gpu.is_some_and(|gpu| ["A100", "H100", "H200", "B200", "B300", "GB200"].contains(&&*gpu.to_uppercase()));
-        (self.evaluation.chargeback(&policy), self.evaluation.efficiency(target, &(0..self.plan.pool.len()).map(can_be_sliced).collect::<Vec<_>>()))
+        let can_be_sliced = |pool: usize| {
+            self.prices(pool)
+                .gpu
+                .is_some_and(|gpu| ["A100", "H100", "H200", "B200", "B300", "GB200"].contains(&&*gpu.to_uppercase()))
+        };
+        (
+            self.evaluation.chargeback(&policy),
+            self.evaluation.efficiency(target, &(0..self.plan.pool.len()).map(can_be_sliced).collect::<Vec<_>>()),
+        )
     }
 }

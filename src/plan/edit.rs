@@ -81,7 +81,7 @@ fn in_pool(path: &[Step]) -> Option<(usize, &[Step])> {
 impl Plan {
     /// The plan without its bulk, which edits outside the pools need not copy.
     fn head(&self) -> Self {
-        Self { pool: Vec::new(), series: Default::default(), summary: None, option: Vec::new(),..self.clone() }
+        Self { pool: Vec::new(), series: Default::default(), summary: None, option: Vec::new(), ..self.clone() }
     }
 
     /// The plan with `changes` made. They lie all in one pool, or all outside the pools.
@@ -108,7 +108,8 @@ impl Plan {
                     head.stress = Some(self.stress_specs());
                 }
                 let head = edited(&head, changes.iter().map(|(path, value)| (&path.0[..], value)))?;
-                plan = Self { pool: plan.pool, series: plan.series, summary: plan.summary, option: plan.option,..head };
+                plan =
+                    Self { pool: plan.pool, series: plan.series, summary: plan.summary, option: plan.option, ..head };
             }
         }
         Ok(plan)

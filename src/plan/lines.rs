@@ -78,6 +78,19 @@ impl ReservedSpec {
         self.resized(1).resolve(plan_start, prices)
     }
 
+    /// The line on another term. A price belongs to its term, so it becomes that of the longest priced term that the new
+    /// one covers, or on-demand's. A deal with an upfront, or in a pool with no reserved price, keeps its own.
+    pub fn with_term(&self, term_months: u32, prices: &Prices) -> Self {
+        let priced = |months: u32| Some((months, *prices.get(&PriceKind::reserved(months)?)?));
+        let terms: Vec<(u32, f64)> = [36, 12].into_iter().filter_map(priced).collect();
+        let price = match terms.iter().find(|(months, _)| *months <= term_months) {
+            _ if term_months == self.term_months || self.upfront.is_some() || terms.is_empty() => self.price,
+            Some(&(months, price)) => (months != term_months).then_some(price),
+            None => prices.get(&PriceKind::OnDemand).copied().or(self.price),
+        };
+        Self { term_months, price, ..self.clone() }
+    }
+
     /// The same deal for another count: the upfront total follows the count.
     pub fn resized(&self, instances: u32) -> Self {
         let scale = f64::from(instances) / f64::from(self.instances.max(1));

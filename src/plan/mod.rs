@@ -3,7 +3,6 @@
 pub mod attribution;
 mod charging;
 pub mod draft;
-mod options;
 pub mod edit;
 pub mod export;
 pub mod from_usage;
@@ -12,6 +11,7 @@ pub mod layout;
 mod lines;
 mod merge;
 mod optimizing;
+mod options;
 mod pairing;
 pub mod placing;
 pub mod prices;
@@ -26,7 +26,10 @@ mod workloads;
 #[cfg(test)]
 mod round_trips;
 
-pub use self::{charging::*, options::*, optimizing::*,
+pub use self::{
+    charging::*,
+    optimizing::*,
+    options::*,
     risk::*,
     spec::*,
     spot_evidence::*,

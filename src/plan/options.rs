@@ -50,7 +50,11 @@ impl Plan {
             on_demand: pool.on_demand.clone(),
             spot: pool.spot.clone(),
         });
-        OptionSpec { name: name.into(), savings_plan: only(&self.savings_plan, |plan| !plan.signed), pool: pools.collect() }
+        OptionSpec {
+            name: name.into(),
+            savings_plan: only(&self.savings_plan, |plan| !plan.signed),
+            pool: pools.collect(),
+        }
     }
 
     /// The plan with its mix pinned under `name`, in place of any option of that name.
@@ -69,7 +73,9 @@ impl Plan {
             return plan;
         }
         plan.savings_plan = [only(&self.savings_plan, |plan| plan.signed), option.savings_plan.clone()].concat();
-        for (index, mix) in option.pool.iter().filter_map(|mix| Some((self.pool.iter().position(|pool| pool.name == mix.name)?, mix))) {
+        for (index, mix) in
+            option.pool.iter().filter_map(|mix| Some((self.pool.iter().position(|pool| pool.name == mix.name)?, mix)))
+        {
             let pool = plan.pool_mut(index);
             pool.reserved = [only(&pool.reserved, |line| line.signed), mix.reserved.clone()].concat();
             pool.block = [only(&pool.block, |line| line.signed), mix.block.clone()].concat();
@@ -100,7 +106,8 @@ impl Plan {
     /// Keeps options and stresses on a pool whose name has changed.
     pub(super) fn follow_rename(&mut self, old: &str, new: &str) {
         if old != new {
-            let in_options = self.option.iter_mut().flat_map(|option| &mut Arc::make_mut(option).pool).map(|mix| &mut mix.name);
+            let in_options =
+                self.option.iter_mut().flat_map(|option| &mut Arc::make_mut(option).pool).map(|mix| &mut mix.name);
             let in_stresses = self.stress.iter_mut().flatten().filter_map(|stress| stress.pool.as_mut());
             in_options.chain(in_stresses).filter(|name| *name == old).for_each(|name| *name = new.into());
         }
@@ -110,8 +117,12 @@ impl Plan {
 impl Study {
     pub fn with_option(&self, name: &str) -> Result<Self> {
         let option = self.plan.option.iter().find(|option| option.name == name).ok_or_else(|| {
-            Error::Input(format!("the plan has no option `{name}`; {}", text::suggest(name, self.plan.option.iter().map(|option| &*option.name))))
+            Error::Input(format!(
+                "the plan has no option `{name}`; {}",
+                text::suggest(name, self.plan.option.iter().map(|option| &*option.name))
+            ))
         })?;
-        self.with(self.plan.choosing(option)).map_err(|fault| Error::Input(format!("the option `{name}` cannot be costed: {fault}")))
+        self.with(self.plan.choosing(option))
+            .map_err(|fault| Error::Input(format!("the option `{name}` cannot be costed: {fault}")))
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ChargebackSpec, OptionSpec, GateSpec,LedgerSpec, OptimizeSpec, QuoteSpec, RiskSpec, StressSpec};
+use super::{ChargebackSpec, GateSpec, LedgerSpec, OptimizeSpec, OptionSpec, QuoteSpec, RiskSpec, StressSpec};
 use crate::{
     catalog::ListPrice,
     engine::{fleet::PriceKind, shape::Shape},

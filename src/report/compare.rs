@@ -49,7 +49,11 @@ impl Comparison {
                 Err(error) => faults.push(error.to_string()),
             }
         }
-        let chosen = study.plan.chosen().and_then(|chosen| entries.iter().position(|entry| entry.name == chosen.name)).map(|position| entries.remove(position));
+        let chosen = study
+            .plan
+            .chosen()
+            .and_then(|chosen| entries.iter().position(|entry| entry.name == chosen.name))
+            .map(|position| entries.remove(position));
         entries.insert(0, chosen.unwrap_or_else(|| entry("This mix", study.clone())));
         let best = study.plan_with(&optimize(&study.evaluation, &study.bounds(), progress)?);
         for (name, plan) in [("All on-demand", study.plan.all_on_demand()), ("The optimum", best)] {
@@ -58,24 +62,46 @@ impl Comparison {
         let mut this = Self::new(entries, with_risk, progress)?;
         simulation::share_hindsight(&mut this.simulations, study.plan.unmet_price);
         for entry in this.entries.iter_mut().filter(|_| with_risk) {
-            entry.stresses = study.plan.stresses().unwrap_or_default().iter().map(|stress| stress.apply(&entry.study.evaluation)).collect();
+            entry.stresses = study
+                .plan
+                .stresses()
+                .unwrap_or_default()
+                .iter()
+                .map(|stress| stress.apply(&entry.study.evaluation))
+                .collect();
         }
         Ok(Self { faults, ..this })
     }
 
     pub fn of_plans(plans: Vec<(String, Study)>, with_risk: bool, progress: &Progress) -> crate::error::Result<Self> {
-        let with_change = |(index, (name, study)): (usize, &(String, Study))| Ok(Entry { change: (index > 0).then(|| plans[0].1.change_to(study)).transpose()?, ..entry(name, study.clone()) });
-        Ok(Self::new(plans.iter().enumerate().map(with_change).collect::<crate::error::Result<_>>()?, with_risk, progress)?)
+        let with_change = |(index, (name, study)): (usize, &(String, Study))| {
+            Ok(Entry {
+                change: (index > 0).then(|| plans[0].1.change_to(study)).transpose()?,
+                ..entry(name, study.clone())
+            })
+        };
+        Ok(Self::new(
+            plans.iter().enumerate().map(with_change).collect::<crate::error::Result<_>>()?,
+            with_risk,
+            progress,
+        )?)
     }
 
     fn new(entries: Vec<Entry>, with_risk: bool, progress: &Progress) -> Result<Self, Stopped> {
-        let simulations = entries.iter().filter(|_| with_risk).map(|entry| entry.study.simulation(false, progress)).collect::<Result<_, _>>()?;
+        let simulations = entries
+            .iter()
+            .filter(|_| with_risk)
+            .map(|entry| entry.study.simulation(false, progress))
+            .collect::<Result<_, _>>()?;
         Ok(Self { entries, simulations, faults: Vec::new() })
     }
 
     pub fn table(&self) -> Table {
         let rows = self.entries.iter().enumerate().map(|(index, entry)| {
-            let (figures, outlook) = (entry.study.evaluation.figures(), self.simulations.get(index).map(|simulation| &simulation.outlooks[0]));
+            let (figures, outlook) = (
+                entry.study.evaluation.figures(),
+                self.simulations.get(index).map(|simulation| &simulation.outlooks[0]),
+            );
             let cells = [
                 entry.name.clone(),
                 show::dollars(figures.monthly_cost),
@@ -84,8 +110,14 @@ impl Comparison {
                 show::short_dollars(decisions::cash_up_front(&decisions::of(&entry.study.evaluation.fleet)).round()),
                 show::short_dollars(figures.committed_after_horizon.round()),
             ];
-            let regret = |outlook: &simulation::Outlook| outlook.regret.map_or(show::UNKNOWN.into(), |regret| show::short_dollars(regret.mean.round()));
-            cells.into_iter().chain(outlook.into_iter().flat_map(move |outlook| [show::short_dollars(outlook.monthly_cost.p90), regret(outlook)]))
+            let regret = |outlook: &simulation::Outlook| {
+                outlook.regret.map_or(show::UNKNOWN.into(), |regret| show::short_dollars(regret.mean.round()))
+            };
+            cells.into_iter().chain(
+                outlook
+                    .into_iter()
+                    .flat_map(move |outlook| [show::short_dollars(outlook.monthly_cost.p90), regret(outlook)]),
+            )
         });
         let header = ["~Option", ">Monthly", ">Coverage", ">Guar.", ">Up front", ">Lock-in", ">P90", ">Regret"];
         Table::new(&header[..if self.simulations.is_empty() { 6 } else { 8 }]).with(rows)
@@ -98,21 +130,46 @@ impl Comparison {
             document.warning(fault);
         }
         let unmet = |entry: &Entry| entry.study.evaluation.total.unmet;
-        document.texts(self.entries.iter().any(|entry| (unmet(entry) - unmet(first)).abs() > SAME_COVERAGE).then_some("These do not all serve the same demand, so a lower cost may not be a saving."));
-        let (has_risk, lacks_regret) = (!self.simulations.is_empty(), self.simulations.iter().any(|simulation| simulation.outlooks[0].regret.is_none()));
+        document.texts(
+            self.entries
+                .iter()
+                .any(|entry| (unmet(entry) - unmet(first)).abs() > SAME_COVERAGE)
+                .then_some("These do not all serve the same demand, so a lower cost may not be a saving."),
+        );
+        let (has_risk, lacks_regret) = (
+            !self.simulations.is_empty(),
+            self.simulations.iter().any(|simulation| simulation.outlooks[0].regret.is_none()),
+        );
         document.texts(has_risk.then_some("P90 and mean regret are estimates, from simulated futures. Guar. is firm demand on guaranteed capacity.")).texts(lacks_regret.then_some(risk::NO_REGRET));
         let cell = |stressed: &Stressed| match stressed.figures.unmet_gpu_hours > 0.0 {
-            true => format!("{} at {}", show::short_dollars(stressed.figures.monthly_cost), show::share(stressed.figures.demand_served)),
+            true => format!(
+                "{} at {}",
+                show::short_dollars(stressed.figures.monthly_cost),
+                show::share(stressed.figures.demand_served)
+            ),
             false => show::short_dollars(stressed.figures.monthly_cost),
         };
-        let header = std::iter::once("~Stress".into()).chain(self.entries.iter().map(|entry| format!(">{}", crate::text::fit(&entry.name, 14))));
-        let rows = first.stresses.iter().enumerate().map(|(index, stress)| std::iter::once(stress.name.clone()).chain(self.entries.iter().map(move |entry| cell(&entry.stresses[index]))));
-        document.section("Monthly cost under stress, with coverage where it is not full", Table::new(header).with(rows));
+        let header = std::iter::once("~Stress".into())
+            .chain(self.entries.iter().map(|entry| format!(">{}", crate::text::fit(&entry.name, 14))));
+        let rows = first.stresses.iter().enumerate().map(|(index, stress)| {
+            std::iter::once(stress.name.clone())
+                .chain(self.entries.iter().map(move |entry| cell(&entry.stresses[index])))
+        });
+        document
+            .section("Monthly cost under stress, with coverage where it is not full", Table::new(header).with(rows));
         for entry in &self.entries[1..] {
             document.heading(format!("{}, against {}", entry.name, first.name));
             document.texts(entry.change.map(|change| {
-                let parts = [("the period", change.period), ("demand", change.demand), ("prices", change.prices), ("mix", change.mix)].into_iter().filter(|(name, size)| *name != "the period" || size.abs() >= 0.5);
-                let parts: Vec<String> = parts.map(|(name, size)| format!("{name} {}", show::change(size, show::dollars))).collect();
+                let parts = [
+                    ("the period", change.period),
+                    ("demand", change.demand),
+                    ("prices", change.prices),
+                    ("mix", change.mix),
+                ]
+                .into_iter()
+                .filter(|(name, size)| *name != "the period" || size.abs() >= 0.5);
+                let parts: Vec<String> =
+                    parts.map(|(name, size)| format!("{name} {}", show::change(size, show::dollars))).collect();
                 format!("A month: {}. Of that, {}.", show::change(change.monthly_cost, show::dollars), parts.join(", "))
             }));
             let differences = differences(&first.study, &entry.study);
@@ -143,6 +200,8 @@ impl Comparison {
 
 fn differences(first: &Study, other: &Study) -> Vec<String> {
     let [added, removed] = changes::line_changes(&first.evaluation, &other.evaluation);
-    let lines = [("Has", added), ("Lacks", removed)].into_iter().flat_map(|(verb, lines)| lines.into_iter().map(move |line| format!("{verb} {}.", line.sentence())));
+    let lines = [("Has", added), ("Lacks", removed)]
+        .into_iter()
+        .flat_map(|(verb, lines)| lines.into_iter().map(move |line| format!("{verb} {}.", line.sentence())));
     lines.chain(changes::limit_changes(&first.evaluation, &other.evaluation)).collect()
 }

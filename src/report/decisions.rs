@@ -74,7 +74,11 @@ pub fn expiring(fleet: &Fleet, from: Moment, until: Moment) -> Vec<Decision> {
 
 /// The lines that end before the horizon does.
 pub fn expiries(fleet: &Fleet) -> Table {
-    Table::new(["", "~"]).with(expiring(fleet, fleet.horizon.start, fleet.horizon.end.plus(-1)).iter().map(|line| [line.end.day_label(), line.what()]))
+    Table::new(["", "~"]).with(
+        expiring(fleet, fleet.horizon.start, fleet.horizon.end.plus(-1))
+            .iter()
+            .map(|line| [line.end.day_label(), line.what()]),
+    )
 }
 
 impl Decision {

@@ -15,6 +15,9 @@ use crate::{
 /// Shares of the budget at which a warning starts, and grows louder.
 pub const BUDGET_WARNINGS: [f64; 2] = [0.75, 0.90];
 
+/// A reserved price under this share of on-demand is more likely a slip than a deal.
+const LEAST_LIKELY_PRICE: f64 = 0.2;
+
 pub fn shortfall_cause(short: &Shortfall) -> String {
     let limit = show::number(short.on_demand_limit.unwrap_or(0).into());
     match short.cause {
@@ -42,7 +45,14 @@ impl Study {
     pub fn over_budget(&self) -> Option<String> {
         let (budget, cost) = (self.plan.budget_per_month?, self.evaluation.monthly_cost());
         // A hundredth of a cent is rounding, not spending.
-        (cost - budget > 1e-4).then(|| format!("{} a month is over the budget of {}, by {}.", show::dollars(cost), show::dollars(budget), show::price(cost - budget)))
+        (cost - budget > 1e-4).then(|| {
+            format!(
+                "{} a month is over the budget of {}, by {}.",
+                show::dollars(cost),
+                show::dollars(budget),
+                show::price(cost - budget)
+            )
+        })
     }
 
     /// The kinds of price that a pool's figures rest on.
@@ -106,6 +116,29 @@ impl Study {
                 block.instances > blocks::MAX_BLOCK_INSTANCES || block.end.0.rem_euclid(DAY) != blocks::CHANGEOVER
             });
             note(unsold, "a block is not one that AWS sells: blocks hold up to 64 instances and end at 11:30 UTC.");
+            let on_demand = pool.price(PriceKind::OnDemand);
+            for line in pool.lines(Layer::Reserved) {
+                let (what, price) = (format!("the reserved line from {}", line.start.day_label()), line.unit_price());
+                let share = price.zip(on_demand).map(|(price, on_demand)| price / on_demand);
+                note(price == Some(0.0), &format!("{what} costs nothing. Is its price or its upfront missing?"));
+                note(
+                    share.is_some_and(|share| share > 0.0 && share < LEAST_LIKELY_PRICE),
+                    &format!("{what} costs {} of on-demand. Prices are per instance, not per GPU.", show::share(share)),
+                );
+                note(share > Some(1.0 + 1e-9), &format!("{what} costs more than on-demand."));
+            }
+            note(
+                pool.commitments.iter().any(|line| line.start >= fleet.horizon.end),
+                "a line starts after the horizon, so it adds only lock-in.",
+            );
+            for workload in &pool.workloads {
+                note(
+                    workload.start >= Some(fleet.horizon.end) || workload.end.is_some_and(|end| end <= fleet.horizon.start),
+                    &format!("the workload {} does not run inside the horizon.", workload.name),
+                );
+            }
+            let overhead = spec.spot.as_ref().and_then(|spot| spot.overhead);
+            note(overhead > Some(3.0), &format!("spot's overhead is {}; for 18% write 0.18.", show::share(overhead)));
             let dear = pool
                 .spot
                 .and_then(|spot| pool.discount_at(spot.full_price(pool.gpus_per_instance)))

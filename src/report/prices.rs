@@ -15,10 +15,10 @@ pub fn table(rows: &[&Instance], now: Moment) -> Table {
         [PriceKind::OnDemand, PriceKind::Spot, PriceKind::Reserved1y, PriceKind::Reserved3y, PriceKind::CapacityBlock];
     let header = [
         "GPU",
+        ">On-demand",
         "Cloud",
         "Region",
         "~Instance",
-        ">On-demand",
         ">GPUs",
         ">Spot",
         ">1 year",
@@ -32,10 +32,10 @@ pub fn table(rows: &[&Instance], now: Moment) -> Table {
         let [on_demand, others @ ..] = KINDS.map(|kind| row.per_gpu_hour(kind).map_or("-".into(), show::price));
         let machine = [
             row.gpu_label(),
+            on_demand,
             row.provider.clone(),
             row.region.clone(),
             row.instance.clone(),
-            on_demand,
             show::number(row.gpus_per_instance),
         ];
         machine.into_iter().chain(others).chain(date)

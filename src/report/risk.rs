@@ -109,7 +109,10 @@ impl Risk {
         let Simulation {
             assumptions: Assumptions { draws, seed, level_spread, growth_spread, spot_spread },
             solved,
-            outlooks, regret_is_exact, .. } = &self.simulation;
+            outlooks,
+            regret_is_exact,
+            ..
+        } = &self.simulation;
         let mut document = Document::default();
         document
             .heading(format!("{} (estimates)", show::count(*draws, "simulated future")))
@@ -135,7 +138,7 @@ impl Risk {
         document.heading("The ladders");
         let all_draws = match study.plan.unmet_price {
             Some(_) => "All draws, the least mean cost with unmet demand priced",
-            None => "All draws, the least mean cost that serves every future",
+            None => "All draws, the least mean cost that serves all that a term can",
         };
         for (outlook, lead) in outlooks.iter().skip(1).zip(["Forecast, the best for the one forecast", all_draws]) {
             let count: f64 = outlook.purchases.iter().map(|purchase| f64::from(purchase.instances)).sum::<f64>() + 0.0;

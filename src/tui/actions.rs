@@ -80,8 +80,12 @@ pub const BINDINGS: &[Binding] = &[
     bind(Action::Tab(Screen::Risk), &["5"], "Risk: stresses, headroom and simulated futures"),
     bind(Action::Tab(Screen::Compare), &["6"], "Review: compare the options; again for chargeback"),
     bind(Action::Show(Screen::Chargeback), &["C"], "Chargeback: each team's cost"),
-    bind(Action::Pin, &["n"], "Pin the mix in use as a named option").hint("n", "pin", 2).when(|app| app.screen == Screen::Compare),
-    bind(Action::Present, &["p"], "Present, or stop presenting").hint("p", "present", 3).when(|app| app.screen == Screen::Compare),
+    bind(Action::Pin, &["n"], "Pin the mix in use as a named option")
+        .hint("n", "pin", 2)
+        .when(|app| app.screen == Screen::Compare),
+    bind(Action::Present, &["p"], "Present, or stop presenting")
+        .hint("p", "present", 3)
+        .when(|app| app.screen == Screen::Compare),
     bind(Action::Show(Screen::Optimize), &["o"], "Optimize: preview the best ladder")
         .hint("o", "optimize", 3)
         .when(|app| app.screen == Screen::Mix),

@@ -47,9 +47,15 @@ impl App {
                             .prometheus(url, &typed.options)
                             .await
                             .map(|(replies, options)| import::from_replies(&replies, &options))?,
-                        None => cloud.compute("Reading", move |progress| import::import(&paths, &typed.options, &catalog, progress)).await?,
-};
-Ok((source, usage))
+                        None => {
+                            cloud
+                                .compute("Reading", move |progress| {
+                                    import::import(&paths, &typed.options, &catalog, progress)
+                                })
+                                .await?
+                        }
+                    };
+                    Ok((source, usage))
                 },
                 |app, (source, usage)| app.review_usage(&source, &usage?),
             );
@@ -80,4 +86,3 @@ Ok((source, usage))
         Ok(())
     }
 }
-

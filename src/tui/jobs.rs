@@ -82,7 +82,12 @@ pub struct Jobs {
 impl Jobs {
     /// Stops all that runs, and returns whether anything did.
     pub fn cancel(&mut self) -> bool {
-        self.best.stop(true) | self.advice.stop(true) | self.placement.stop(true) | self.risk.stop(true) | self.comparison.stop(true) | self.chargeback.stop(true)
+        self.best.stop(true)
+            | self.advice.stop(true)
+            | self.placement.stop(true)
+            | self.risk.stop(true)
+            | self.comparison.stop(true)
+            | self.chargeback.stop(true)
     }
 
     #[cfg(test)]
@@ -90,7 +95,9 @@ impl Jobs {
         self.best.running.is_some()
             || self.advice.running.is_some()
             || self.placement.running.is_some()
-            || self.risk.running.is_some() || self.comparison.running.is_some() || self.chargeback.running.is_some()
+            || self.risk.running.is_some()
+            || self.comparison.running.is_some()
+            || self.chargeback.running.is_some()
     }
 }
 
@@ -126,16 +133,28 @@ impl App {
             move |study, now, progress| Ok(report::placement::document(&study.placement(pool, now, progress)?, 40)),
         );
         let slide = Some(self.slide).filter(|_| screen == Screen::Present);
-        self.keep(|jobs| &mut jobs.comparison, screen == Screen::Compare || slide == Some(Slide::Options), 0, |study, _, progress| {
-            let comparison = Comparison::of_options(study, true, progress)?;
-            let details = comparison.details();
-            Ok((comparison, details))
-        });
-        self.keep(|jobs| &mut jobs.chargeback, screen == Screen::Chargeback, 0, |study, _, _| {
-            let (charges, pools) = study.charges();
-            Ok(report::chargeback::document(study.evaluation.fleet.horizon, &charges, &pools))
-        });
-        self.keep(|jobs| &mut jobs.risk, screen == Screen::Risk || slide == Some(Slide::Risk),
+        self.keep(
+            |jobs| &mut jobs.comparison,
+            screen == Screen::Compare || slide == Some(Slide::Options),
+            0,
+            |study, _, progress| {
+                let comparison = Comparison::of_options(study, true, progress)?;
+                let details = comparison.details();
+                Ok((comparison, details))
+            },
+        );
+        self.keep(
+            |jobs| &mut jobs.chargeback,
+            screen == Screen::Chargeback,
+            0,
+            |study, _, _| {
+                let (charges, pools) = study.charges();
+                Ok(report::chargeback::document(study.evaluation.fleet.horizon, &charges, &pools))
+            },
+        );
+        self.keep(
+            |jobs| &mut jobs.risk,
+            screen == Screen::Risk || slide == Some(Slide::Risk),
             0,
             |study, _, progress| {
                 let risk = study.risk(progress)?;

@@ -67,9 +67,7 @@ impl App {
         let (serial, sender) = (self.live.serial, self.sender.clone());
         let post = Arc::new(move |act: Box<dyn FnOnce(&mut Live) + Send>| {
             let if_current = move |app: &mut App| {
-                (app.live.serial == serial && app.live.running.is_some())
-                    .then(|| act(&mut app.live))
-                    .unwrap_or_default()
+                if app.live.serial == serial && app.live.running.is_some() { act(&mut app.live) }
             };
             sender.send(Message::Apply(Box::new(if_current))).ok();
         });

@@ -138,8 +138,7 @@ impl Overlay {
         let is_movement = |action| {
             matches!(action, Action::Row(_) | Action::Side(_) | Action::Pane(_) | Action::Cancel | Action::Palette)
         };
-        let offered: Vec<_> =
-            BINDINGS.iter().filter(|binding| !is_movement(binding.action)).collect();
+        let offered: Vec<_> = BINDINGS.iter().filter(|binding| !is_movement(binding.action)).collect();
         let table = Table::new(["", "~"]).with(offered.iter().map(|binding| [binding.keys[0], binding.label]));
         Self::menu("Commands", table, move |app, row| app.perform(offered[row].action))
     }

@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     engine::progress::Progress,
-    files, report,
+    files,
     plan::{draft, study::Origin},
-    text,
+    report, text,
 };
 
 pub const UNSAVED_WORK: &str = "Unsaved work";
@@ -155,15 +155,30 @@ impl App {
     }
 
     pub fn send_report(&mut self) {
-        self.ask_for_file("The report to send", "One HTML file with charts, or Markdown if the name ends in .md.", ".html", |app, path| {
-            let (study, now, path) = (app.study().clone(), app.now(), path.to_owned());
-            let work = move |progress: &Progress| {
-                let document = report::review::document(&study, now, progress)?;
-                let is_markdown = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
-                Ok((if is_markdown { Ok(report::markdown::render(&study.plan.name, &document)) } else { report::html::render(&study.plan.name, &document) }, path))
-            };
-            app.ask(async move |cloud| cloud.compute("Simulating", work).await, |app, written| written.map(|(text, path)| app.write_file(&path, text)));
-        });
+        self.ask_for_file(
+            "The report to send",
+            "One HTML file with charts, or Markdown if the name ends in .md.",
+            ".html",
+            |app, path| {
+                let (study, now, path) = (app.study().clone(), app.now(), path.to_owned());
+                let work = move |progress: &Progress| {
+                    let document = report::review::document(&study, now, progress)?;
+                    let is_markdown = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"));
+                    Ok((
+                        if is_markdown {
+                            Ok(report::markdown::render(&study.plan.name, &document))
+                        } else {
+                            report::html::render(&study.plan.name, &document)
+                        },
+                        path,
+                    ))
+                };
+                app.ask(
+                    async move |cloud| cloud.compute("Simulating", work).await,
+                    |app, written| written.map(|(text, path)| app.write_file(&path, text)),
+                );
+            },
+        );
     }
 
     pub fn write_file(&mut self, path: &Path, text: crate::error::Result<String>) {

@@ -130,6 +130,20 @@ fn figures_follow_typing_and_esc_restores() {
 }
 
 #[test]
+fn a_price_never_follows_a_line_to_another_term() {
+    let mut planner = Planner::on(presets::DEFAULT);
+    let one_year = planner.monthly();
+    let three_years = planner.keys("↓⏎36⏎").monthly();
+    assert!(three_years < one_year);
+    assert_eq!(planner.keys("⏎24⏎").monthly(), one_year);
+    assert_eq!(planner.keys("⏎36⏎").monthly(), three_years);
+    assert_eq!(planner.keys("⏎48⏎⏎12⏎").monthly(), one_year);
+    planner.keys("⏎1⏎");
+    let on_demand = planner.app.run().rules.on_demand_price;
+    assert_eq!((planner.app.pool_spec().reserved[0].price, on_demand.is_some()), (on_demand, true));
+}
+
+#[test]
 fn a_plan_is_built_from_nothing() {
     let mut planner = Planner::on("blank");
     planner.keys("2apool⏎l4 aws us-east-1 g6.xlarge⏎⏎⏎10⏎");
@@ -243,7 +257,8 @@ fn the_default_theme_suits_any_background() {
 fn nothing_panics_at_any_size() {
     let mut planner = Planner::on("training-campaign");
     let screens = Screen::TABS.iter().zip(1..).flat_map(|((_, pages), key)| vec![format!("{key}"); pages.len()]);
-    for keys in screens.chain(["p", "p ", "p ", "p ", "p ", "1⏎12x", "?", ":", "a", "e", "+q", "i"].map(String::from)) {
+    for keys in screens.chain(["p", "p ", "p ", "p ", "p ", "1⏎12x", "?", ":", "a", "e", "+q", "i"].map(String::from))
+    {
         planner.keys("⎋").keys(&keys);
         for (width, height) in
             [(0, 0), (1, 1), (10, 11), (79, 24), (80, 23), (80, 24), (81, 25), (80, 70), (99, 31), (300, 24)]

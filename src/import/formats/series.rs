@@ -180,6 +180,21 @@ fn value_columns(header: &Header, numeric: &[usize], options: &Options) -> Resul
 
 impl Format for Series {
     fn row(&mut self, record: &Record, collector: &mut Collector) -> Result<(), Unused> {
+        if let (&[(column, _, Some(series))], None) = (&self.values[..], self.clock)
+            && let (time @ [b'0'..=b'9', ..], value @ [b'0'..=b'9', ..]) = (record.cell(self.time), record.cell(column))
+            && let Ok(moment) = collector.cells.time(time)
+        {
+            // The usual row: a time and one number.
+            let value = collector.cells.number(value)?;
+            return collector.sample(series, moment, value);
+        }
+        self.any_row(record, collector)
+    }
+}
+
+impl Series {
+    #[inline(never)]
+    fn any_row(&mut self, record: &Record, collector: &mut Collector) -> Result<(), Unused> {
         let moment = match self.clock {
             _ if is_absent(record.cell(self.time)) => return Err(Unused::Skipped("no time")),
             Some(clock) => collector.cells.time(

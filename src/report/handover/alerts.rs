@@ -24,27 +24,63 @@ fn alert(name: &str, expression: String, lasting: &str, labels: Value, summary: 
 
 pub fn rules(study: &Study) -> String {
     let (fleet, mut rules) = (&study.evaluation.fleet, Vec::new());
-    let in_force = |line: decisions::Decision| format!("{} * (time() >= bool {}) * (time() < bool {})", line.hourly_cost, line.start.0, line.end.0);
-    let mut costs = vec![format!("vector({})", decisions::of(fleet).into_iter().map(in_force).chain(["0".into()]).collect::<Vec<_>>().join(" + "))];
+    let in_force = |line: decisions::Decision| {
+        format!("{} * (time() >= bool {}) * (time() < bool {})", line.hourly_cost, line.start.0, line.end.0)
+    };
+    let mut costs = vec![format!(
+        "vector({})",
+        decisions::of(fleet).into_iter().map(in_force).chain(["0".into()]).collect::<Vec<_>>().join(" + ")
+    )];
     for (run, slug) in study.evaluation.runs.iter().zip(pool_slugs(fleet)) {
         let (pool, labels) = (&run.pool, json!({"severity": "warning", "pool": slug}));
         if !pool.commitments.is_empty() {
-            let busy = format!("avg(label_replace(DCGM_FI_DEV_GPU_UTIL, \"node\", \"$1\", \"Hostname\", \"(.*)\") and on (node) {}) < 30", nodes(&slug, "owned|reserved|block"));
-            rules.push(alert("ReservedGpusIdle", busy, "6h", labels.clone(), &format!("Reserved GPUs in {} have been under 30% busy for six hours.", pool.name)));
+            let busy = format!(
+                "avg(label_replace(DCGM_FI_DEV_GPU_UTIL, \"node\", \"$1\", \"Hostname\", \"(.*)\") and on (node) {}) < 30",
+                nodes(&slug, "owned|reserved|block")
+            );
+            rules.push(alert(
+                "ReservedGpusIdle",
+                busy,
+                "6h",
+                labels.clone(),
+                &format!("Reserved GPUs in {} have been under 30% busy for six hours.", pool.name),
+            ));
         }
         if pool.spot.is_some() {
             let gone = format!("count({0} offset 10m unless on (node) {0}) > 0", nodes(&slug, "spot"));
-            rules.push(alert("SpotPreempted", gone, "0m", labels, &format!("Spot nodes of {} were preempted or removed in the last ten minutes.", pool.name)));
+            rules.push(alert(
+                "SpotPreempted",
+                gone,
+                "0m",
+                labels,
+                &format!("Spot nodes of {} were preempted or removed in the last ten minutes.", pool.name),
+            ));
         }
         let metered = [(Layer::OnDemand, run.rules.on_demand_price), (Layer::Spot, pool.spot.map(|spot| spot.price))];
-        costs.extend(metered.into_iter().filter_map(|(layer, price)| Some(format!("{} * (count({}) or vector(0))", price?, nodes(&slug, layer.label())))));
+        costs.extend(metered.into_iter().filter_map(|(layer, price)| {
+            Some(format!("{} * (count({}) or vector(0))", price?, nodes(&slug, layer.label())))
+        }));
     }
     if let Some(budget) = study.plan.budget_per_month {
         rules.push(json!({"record": COST, "expr": costs.join(" + ")}));
         rules.extend(BUDGET_WARNINGS.into_iter().zip(["warning", "critical"]).map(|(share, severity)| {
-            let summary = format!("The last day's rate of spending on {} is over {} of its budget of {} a month.", study.plan.name, show::percent(share), show::dollars(budget));
-            alert("GpuBudget", format!("avg_over_time({COST}[1d]) * {HOURS_PER_MONTH} > {share} * {budget}"), "1h", json!({"severity": severity}), &summary)
+            let summary = format!(
+                "The last day's rate of spending on {} is over {} of its budget of {} a month.",
+                study.plan.name,
+                show::percent(share),
+                show::dollars(budget)
+            );
+            alert(
+                "GpuBudget",
+                format!("avg_over_time({COST}[1d]) * {HOURS_PER_MONTH} > {share} * {budget}"),
+                "1h",
+                json!({"severity": severity}),
+                &summary,
+            )
         }));
     }
-    yaml_file("kube-state-metrics must expose the node labels gpuplan/pool and gpuplan/layer.", &[json!({"groups": [{"name": "gpuplan", "rules": rules}]})])
+    yaml_file(
+        "kube-state-metrics must expose the node labels gpuplan/pool and gpuplan/layer.",
+        &[json!({"groups": [{"name": "gpuplan", "rules": rules}]})],
+    )
 }

@@ -33,7 +33,11 @@ pub(super) fn quotas(run: &PoolRun, moment: Moment) -> Vec<(Layer, f64)> {
         (Layer::Spot, limited(run.rules.spot_limit, run.pool.spot.is_some_and(|spot| spot.limit.is_some()))),
         (Layer::OnDemand, limited(run.rules.quota(supply), run.pool.on_demand_limit.is_some())),
     ];
-    all.into_iter().filter(|&(layer, instances)| instances > 0.0 || layer == Layer::OnDemand || run.pool.lines(layer).next().is_some()).collect()
+    all.into_iter()
+        .filter(|&(layer, instances)| {
+            instances > 0.0 || layer == Layer::OnDemand || run.pool.lines(layer).next().is_some()
+        })
+        .collect()
 }
 
 fn object(version: &str, kind: &str, metadata: Value, spec: Value) -> Value {
@@ -54,11 +58,28 @@ pub fn kueue(study: &Study, namespace: &str, moment: Moment) -> String {
             documents.push(object(KUEUE, "ResourceFlavor", json!({"name": name}), spec));
             flavors.push(json!({"name": name, "resources": [{"name": resource, "nominalQuota": (instances * run.rules.gpus_per_instance.ceil()).to_string()}]}));
         }
-        let spec = json!({"namespaceSelector": {}, "resourceGroups": [{"coveredResources": [resource], "flavors": flavors}]});
-        documents.push(object(KUEUE, "ClusterQueue", json!({"name": slug, "annotations": {"gpuplan/plan": study.plan.name, "gpuplan/pool-name": run.pool.name}}), spec));
-        documents.push(object(KUEUE, "LocalQueue", json!({"name": slug, "namespace": namespace}), json!({"clusterQueue": slug})));
+        let spec =
+            json!({"namespaceSelector": {}, "resourceGroups": [{"coveredResources": [resource], "flavors": flavors}]});
+        documents.push(object(
+            KUEUE,
+            "ClusterQueue",
+            json!({"name": slug, "annotations": {"gpuplan/plan": study.plan.name, "gpuplan/pool-name": run.pool.name}}),
+            spec,
+        ));
+        documents.push(object(
+            KUEUE,
+            "LocalQueue",
+            json!({"name": slug, "namespace": namespace}),
+            json!({"clusterQueue": slug}),
+        ));
     }
-    yaml_file(&format!("Quotas as of {}. Emit them again when a line starts or ends. They cover GPUs only.", moment.clamp(horizon.start, horizon.end).rfc3339()), &documents)
+    yaml_file(
+        &format!(
+            "Quotas as of {}. Emit them again when a line starts or ends. They cover GPUs only.",
+            moment.clamp(horizon.start, horizon.end).rfc3339()
+        ),
+        &documents,
+    )
 }
 
 /// One Job for each pool that uses spot, or `None` if none does.
@@ -81,5 +102,10 @@ pub fn spot_jobs(study: &Study, namespace: &str, image: &str) -> Option<String> 
         object("batch/v1", "Job", json!({"name": format!("{slug}-spot"), "namespace": namespace, "labels": {"kueue.x-k8s.io/queue-name": slug}}), spec)
     });
     let jobs: Vec<Value> = jobs.collect();
-    (!jobs.is_empty()).then(|| yaml_file("On SIGTERM the work has the grace period to write a checkpoint. A preemption does not count as a failure.", &jobs))
+    (!jobs.is_empty()).then(|| {
+        yaml_file(
+            "On SIGTERM the work has the grace period to write a checkpoint. A preemption does not count as a failure.",
+            &jobs,
+        )
+    })
 }

@@ -25,13 +25,22 @@ fn pool_slugs(fleet: &Fleet) -> Vec<String> {
 fn yaml(value: &Value, indent: &str) -> String {
     let deeper = format!("{indent}  ");
     match value {
-        Value::Object(fields) if !fields.is_empty() => fields.iter().map(|(key, value)| format!("\n{indent}{key}:{}", yaml(value, &deeper))).collect(),
-        Value::Array(items) if !items.is_empty() => items.iter().map(|item| format!("\n{indent}- {}", yaml(item, &deeper).trim_start())).collect(),
-        Value::String(text) => format!(" {}", Value::from(text::printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))),
+        Value::Object(fields) if !fields.is_empty() => {
+            fields.iter().map(|(key, value)| format!("\n{indent}{key}:{}", yaml(value, &deeper))).collect()
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(|item| format!("\n{indent}- {}", yaml(item, &deeper).trim_start())).collect()
+        }
+        Value::String(text) => {
+            format!(" {}", Value::from(text::printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")))
+        }
         scalar => format!(" {scalar}"),
     }
 }
 
 fn yaml_file(comment: &str, documents: &[Value]) -> String {
-    format!("# {comment}\n{}", documents.iter().map(|document| format!("---{}\n", yaml(document, ""))).collect::<String>())
+    format!(
+        "# {comment}\n{}",
+        documents.iter().map(|document| format!("---{}\n", yaml(document, ""))).collect::<String>()
+    )
 }

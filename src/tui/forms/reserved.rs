@@ -120,23 +120,16 @@ fn details(app: &App, path: &KeyPath, line: &ReservedSpec, resolved: &Commitment
     let price = line.price.or(listed.as_ref().map(|price| price.usd));
     let source = listed.filter(|_| line.price.is_none()).map_or("typed for this line".into(), |price| price.origin());
     let discount = resolved.unit_price().or(price).and_then(|price| pool.discount_at(price));
-    // Another term, or an upfront payment, needs a price of its own: it starts from the present one.
-    let with_price = |row: Row, needs_price: fn(Option<f64>) -> bool| {
-        let (own, price_path) = (row.path.clone().unwrap_or_default(), path.join("price"));
-        row.means(move |value| {
-            let keep = needs_price(value.as_ref().and_then(field::number))
-                .then(|| (price_path.clone(), price.map(Into::into)));
-            keep.into_iter().chain([(own.clone(), value)]).collect()
-        })
-    };
-    let term_row = Row::edit("Term", path.join("term_months"), Kind::Among(vec![12, 36]), Some(line.term_months));
+    let (item, spec, prices) = (path.clone(), line.clone(), pool.prices.clone());
+    let (upfront_path, price_path) = (path.join("upfront"), path.join("price"));
     let rows = vec![
-        with_price(term_row, |months| months.is_some_and(|months| PriceKind::reserved(months as u32).is_none()))
+        Row::edit("Term", path.join("term_months"), Kind::Among(vec![12, 36]), Some(line.term_months))
+            .means(move |value| {
+                let months = value.as_ref().and_then(field::number).unwrap_or(12.0) as u32;
+                vec![(item.clone(), Some(to_value(&spec.with_term(months, &prices))))]
+            })
             .shown(show::term(line.term_months))
-            .help(format!(
-                "In months; it ends {}. Terms other than 12 and 36 need their own price.",
-                resolved.end.label()
-            )),
+            .help(format!("Months, to {}. A new term resets the price: type yours after.", resolved.end.day_label())),
         Row::edit("Starts", path.join("start"), Kind::Month, Some(resolved.start))
             .shown(resolved.start.day_label())
             .help("It may lie before the plan's start."),
@@ -145,7 +138,12 @@ fn details(app: &App, path: &KeyPath, line: &ReservedSpec, resolved: &Commitment
             .note(discount.map(|share| format!("{} off", show::percent(share))).unwrap_or_default())
             .help(format!("Recurring, per instance-hour. Source: {source}.")),
         usage(app, resolved),
-        with_price(Row::edit("Upfront", path.join("upfront"), Kind::Money, line.upfront), |upfront| upfront.is_some())
+        Row::edit("Upfront", path.join("upfront"), Kind::Money, line.upfront)
+            .means(move |value| {
+                // An upfront payment needs a price beside it, which starts from the present one.
+                let keep = value.is_some().then(|| (price_path.clone(), price.map(Into::into)));
+                keep.into_iter().chain([(upfront_path.clone(), value)]).collect()
+            })
             .unset("none", 1000.0)
             .help("The total for the line, paid at its start, on top of the price."),
         Row::edit("Held", path.join("holds_capacity"), Kind::Flag, Some(resolved.holds_capacity))

@@ -91,10 +91,18 @@ fn details(app: &App, path: &KeyPath, spec: &WorkloadSpec, resolved: &Workload) 
         }
         Level::Weekly { .. } => rows.extend(pattern(path, spec)),
     }
-    let rate = |label, key: &'static str, value| Row::edit(label, path.join(key), Kind::Number, value).unset("unknown", 10.0).help("What one busy GPU serves a second, for its unit cost in chargeback.");
+    let rate = |label, key: &'static str, value| {
+        Row::edit(label, path.join(key), Kind::Number, value)
+            .unset("unknown", 10.0)
+            .help("What one busy GPU serves a second, for its unit cost in chargeback.")
+    };
     rows.extend([
-        Row::edit("Utilization", path.join("utilization"), Kind::Percent, spec.utilization).unset("unknown", 0.5).help("The measured share of its held GPU time that is busy."),
-        Row::edit("MIG slices", path.join("mig_slices"), Kind::Count, spec.mig_slices).unset("unknown", 1).help("Sevenths of a GPU that each of its GPUs would need."),
+        Row::edit("Utilization", path.join("utilization"), Kind::Percent, spec.utilization)
+            .unset("unknown", 0.5)
+            .help("The measured share of its held GPU time that is busy."),
+        Row::edit("MIG slices", path.join("mig_slices"), Kind::Count, spec.mig_slices)
+            .unset("unknown", 1)
+            .help("Sevenths of a GPU that each of its GPUs would need."),
         rate("Requests/s", "requests_per_gpu_second", spec.requests_per_gpu_second),
         rate("Tokens/s", "tokens_per_gpu_second", spec.tokens_per_gpu_second),
     ]);

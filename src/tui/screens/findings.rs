@@ -32,7 +32,7 @@ pub fn pane<T: 'static>(
         Some(Err(Stopped::Refused(why))) => vec![Row::prose(why).tone(Tone::Bad)],
         Some(Ok(answer)) if job.fresh(app).is_some() => rows(answer),
         Some(Ok(answer)) => {
-            rows(answer).into_iter().map(|row| Row { command: None, item: None,..row.tone(Tone::Muted) }).collect()
+            rows(answer).into_iter().map(|row| Row { command: None, item: None, ..row.tone(Tone::Muted) }).collect()
         }
     };
     Pane { corner: job.status(app), ..Pane::new(title, rows) }

@@ -5,11 +5,11 @@ mod blocks;
 mod chargeback;
 mod compare;
 mod demand;
-pub mod present;
 mod findings;
 mod mix;
 pub mod optimize;
 mod placement;
+pub mod present;
 mod risk;
 mod spot;
 

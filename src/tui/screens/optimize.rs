@@ -62,11 +62,10 @@ impl Best {
 
     /// How far `plan` is from the best, in a few words.
     pub fn gap(&self, plan: &Evaluation) -> (Tone, String) {
-        let best =
-            self.afresh.as_ref().filter(|_| self.optimum.result.fleet == plan.fleet).unwrap_or(&self.optimum.result);
+        let best = self.afresh.as_ref().unwrap_or(&self.optimum.result);
         let (change, unmet) = (best.monthly_cost() - plan.monthly_cost(), best.total.unmet - plan.total.unmet);
         let caveat = match () {
-            () if best.fleet == plan.fleet => return (Tone::Good, "this is the best mix".into()),
+            () if best.fleet == plan.fleet => return (Tone::Good, "no ladder does better".into()),
             () if unmet < -SAME_COVERAGE => " ▼ unmet",
             () if unmet > SAME_COVERAGE => " ▲ unmet",
             () if change > 0.5 => " now",
@@ -78,9 +77,7 @@ impl Best {
 
 fn apply(app: &mut App) {
     let Some(best) = app.jobs.best.fresh(app).cloned() else { return };
-    if best.optimum.result.fleet == app.study().evaluation.fleet {
-        return app.say(Tone::Text, "There is nothing to apply.");
-    }
+
     if app.commit("apply the optimum", Ok(app.study().plan_with(&best.optimum))) {
         (app.screen, app.opened) = (Screen::Mix, None);
         app.say(
@@ -97,16 +94,14 @@ fn panes(app: &App) -> Vec<Pane> {
         &app.jobs.best,
         |jobs| &mut jobs.best,
         |best| {
-            let mut rows = Row::all_do(
-                Row::document(&best.document),
-                "apply",
-                "Enter applies the ladder, as one undo step.",
-                apply,
-            );
+            let mut rows = Row::document(&best.document);
+            if best.optimum.result.fleet != app.study().evaluation.fleet {
+                rows = Row::all_do(rows, "apply", "Enter applies the ladder, as one undo step.", apply);
+            }
             if let Some(afresh) = &best.afresh {
                 let replace = [(KeyPath::of("optimize").join("replace_proposed"), Some(true.into()))];
                 let hint = Row::prose(format!(
-                    "Replacing your proposed lines does better: {} a month. Enter here shows that.",
+                    "Replacing your proposed lines does better: {} a month. To see it, move to this row and press Enter.",
                     show::dollars(afresh.monthly_cost())
                 ));
                 rows.insert(

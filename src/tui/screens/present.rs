@@ -43,7 +43,13 @@ pub enum Slide {
     Decision,
 }
 
-const SLIDES: [(Slide, &str); 5] = [(Slide::Headline, "What we pay"), (Slide::Demand, "Demand and its layers"), (Slide::Options, "The options"), (Slide::Risk, "The risk"), (Slide::Decision, "The decision")];
+const SLIDES: [(Slide, &str); 5] = [
+    (Slide::Headline, "What we pay"),
+    (Slide::Demand, "Demand and its layers"),
+    (Slide::Options, "The options"),
+    (Slide::Risk, "The risk"),
+    (Slide::Decision, "The decision"),
+];
 
 impl Slide {
     pub fn turned(self, by: isize) -> Self {
@@ -53,8 +59,19 @@ impl Slide {
 
 fn panes(app: &App) -> Vec<Pane> {
     let heads = |rows: Vec<Row>, key: &'static str, lead: &'static str| {
-        let edits = move |row: &Row| row.locked.is_none() && row.path.as_ref().is_some_and(|path| path.0.len() <= 5 && key.split(' ').any(|key| path.0.last() == Some(&key.into())));
-        rows.into_iter().filter(edits).map(move |row| Row { label: format!("{lead}: {}", row.label.trim()), folds: None, item: None, bold: false, ..row })
+        let edits = move |row: &Row| {
+            row.locked.is_none()
+                && row.path.as_ref().is_some_and(|path| {
+                    path.0.len() <= 5 && key.split(' ').any(|key| path.0.last() == Some(&key.into()))
+                })
+        };
+        rows.into_iter().filter(edits).map(move |row| Row {
+            label: format!("{lead}: {}", row.label.trim()),
+            folds: None,
+            item: None,
+            bold: false,
+            ..row
+        })
     };
     let rows = heads(forms::reserved::rows(app), "instances", "Reserved")
         .chain(heads(forms::workloads::rows(app), "gpus scale", "Demand"))
@@ -67,37 +84,76 @@ fn draw(canvas: &mut Canvas, area: Rect) {
     let app = canvas.app;
     let [title, page, what_if] = Layout::vertical([Length(2), Fill(1), Length(3)]).areas(area);
     let position = format!("{}/{} ", app.slide as usize + 1, SLIDES.len());
-    canvas.line(title, 0, canvas.span(Tone::Accent, fit(&format!(" {}: {}", SLIDES[app.slide as usize].1, app.plan().name), usize::from(area.width) - 5)).bold());
+    canvas.line(
+        title,
+        0,
+        canvas
+            .span(
+                Tone::Accent,
+                fit(&format!(" {}: {}", SLIDES[app.slide as usize].1, app.plan().name), usize::from(area.width) - 5),
+            )
+            .bold(),
+    );
     canvas.line(title, 0, Line::from(canvas.span(Tone::Muted, position)).right_aligned());
     if let Some(short) = &app.derived.shortfall.value {
-        canvas.line(title, 1, canvas.span(Tone::Bad, fit(&format!(" ! {}", notices::shortfall(short)), area.width.into())).bold());
+        canvas.line(
+            title,
+            1,
+            canvas.span(Tone::Bad, fit(&format!(" ! {}", notices::shortfall(short)), area.width.into())).bold(),
+        );
     }
     let (figures, page) = (app.study().evaluation.figures(), page.inner(Margin::new(1, 0)));
     match app.slide {
         Slide::Headline => {
-            let change = Some(figures.monthly_cost - app.editor.saved_figures.monthly_cost).filter(|change| change.abs() >= 0.5);
-            let caption = format!("a month{}", change.map(|change| format!("  {}", show::change(change, show::dollars))).unwrap_or_default());
+            let change =
+                Some(figures.monthly_cost - app.editor.saved_figures.monthly_cost).filter(|change| change.abs() >= 0.5);
+            let caption = format!(
+                "a month{}",
+                change.map(|change| format!("  {}", show::change(change, show::dollars))).unwrap_or_default()
+            );
             let [cost, shares] = Layout::vertical([Fill(1); 2]).areas(page);
             large(canvas, &show::dollars(figures.monthly_cost), &caption, Tone::Accent, cost);
             let coverage = if figures.unmet_gpu_hours > 0.0 { Tone::Bad } else { Tone::Text };
-            let parts = [(figures.demand_served, "coverage", coverage), (figures.guaranteed_share, "guaranteed", Tone::Text), (figures.effective_savings_rate, "saved on on-demand", Tone::Text)];
-            parts.into_iter().zip(Layout::horizontal([Fill(1); 3]).split(shares).iter()).for_each(|((share, caption, tone), area)| large(canvas, &show::share(share), caption, tone, *area));
+            let parts = [
+                (figures.demand_served, "coverage", coverage),
+                (figures.guaranteed_share, "guaranteed", Tone::Text),
+                (figures.effective_savings_rate, "saved on on-demand", Tone::Text),
+            ];
+            parts
+                .into_iter()
+                .zip(Layout::horizontal([Fill(1); 3]).split(shares).iter())
+                .for_each(|((share, caption, tone), area)| large(canvas, &show::share(share), caption, tone, *area));
         }
         Slide::Demand => {
             let horizon = app.run().horizon;
-            let title = format!("{}: {}", app.pool_spec().name, review::outcome(app.study()).replacen("$", "the plan is $", 1));
+            let title =
+                format!("{}: {}", app.pool_spec().name, review::outcome(app.study()).replacen("$", "the plan is $", 1));
             canvas.stack_chart(app.run(), app.chart.hours(horizon), &title, &app.chart.label(horizon), None, page);
         }
-        Slide::Options => from_job(canvas, &app.jobs.comparison, page, |canvas, (comparison, _)| spaced(canvas, &comparison.table(), page)),
+        Slide::Options => from_job(canvas, &app.jobs.comparison, page, |canvas, (comparison, _)| {
+            spaced(canvas, &comparison.table(), page)
+        }),
         Slide::Risk => from_job(canvas, &app.jobs.risk, page, |canvas, (risk, _)| {
-            let (outlook, [top, stresses]) = (&risk.simulation.outlooks[0], Layout::vertical([Fill(2), Fill(3)]).areas(page));
-            let parts = [(outlook.monthly_cost.p50, "P50 a month, estimated"), (outlook.monthly_cost.p90, "P90 a month, estimated")];
-            parts.into_iter().zip(Layout::horizontal([Fill(1); 2]).split(top).iter()).for_each(|((cost, caption), area)| large(canvas, &show::short_dollars(cost), caption, Tone::Accent, *area));
+            let (outlook, [top, stresses]) =
+                (&risk.simulation.outlooks[0], Layout::vertical([Fill(2), Fill(3)]).areas(page));
+            let parts = [
+                (outlook.monthly_cost.p50, "P50 a month, estimated"),
+                (outlook.monthly_cost.p90, "P90 a month, estimated"),
+            ];
+            parts.into_iter().zip(Layout::horizontal([Fill(1); 2]).split(top).iter()).for_each(
+                |((cost, caption), area)| large(canvas, &show::short_dollars(cost), caption, Tone::Accent, *area),
+            );
             spaced(canvas, &risk.stress_table(app.study()).first_columns(4), stresses);
         }),
         Slide::Decision => {
             let [top, ask, list] = Layout::vertical([Fill(2), Length(3), Fill(3)]).areas(page);
-            large(canvas, &show::dollars(figures.monthly_cost), &format!("a month at {} coverage", show::share(figures.demand_served)), Tone::Accent, top);
+            large(
+                canvas,
+                &show::dollars(figures.monthly_cost),
+                &format!("a month at {} coverage", show::share(figures.demand_served)),
+                Tone::Accent,
+                top,
+            );
             for (y, text) in textwrap::wrap(&review::decision(app.study()), usize::from(ask.width)).iter().enumerate() {
                 canvas.line(ask, y, Line::from(canvas.span(Tone::Text, text).bold()).centered());
             }
@@ -114,7 +170,9 @@ fn from_job<T>(canvas: &mut Canvas, job: &Job<T>, area: Rect, draw: impl FnOnce(
     match job.fresh(canvas.app) {
         Some(answer) => draw(canvas, answer),
         None => {
-            let status = Some(job.status(canvas.app)).filter(|status| !status.is_empty()).unwrap_or("stopped; its own screen says why".into());
+            let status = Some(job.status(canvas.app))
+                .filter(|status| !status.is_empty())
+                .unwrap_or("stopped; its own screen says why".into());
             canvas.line(area, usize::from(area.height / 2), Line::from(canvas.span(Tone::Muted, status)).centered());
         }
     }
@@ -123,13 +181,24 @@ fn from_job<T>(canvas: &mut Canvas, job: &Job<T>, area: Rect, draw: impl FnOnce(
 /// A figure in the largest letters that fit, over its caption.
 fn large(canvas: &mut Canvas, figure: &str, caption: &str, tone: Tone, area: Rect) {
     let sizes = [(PixelSize::Full, 8, 8), (PixelSize::HalfHeight, 8, 4), (PixelSize::Quadrant, 4, 4)];
-    let size = sizes.into_iter().find(|&(_, width, height)| width * figure.len() as u16 <= area.width && height < area.height);
+    let size =
+        sizes.into_iter().find(|&(_, width, height)| width * figure.len() as u16 <= area.width && height < area.height);
     let area = area.centered_vertically(Length(size.map_or(1, |size| size.2) + 1));
     match size {
-        Some((size, ..)) => BigText::builder().pixel_size(size).centered().style(canvas.app.theme().style(tone)).lines(vec![figure.into()]).build().render(Rect { height: area.height - 1, ..area }, canvas.buffer),
+        Some((size, ..)) => BigText::builder()
+            .pixel_size(size)
+            .centered()
+            .style(canvas.app.theme().style(tone))
+            .lines(vec![figure.into()])
+            .build()
+            .render(Rect { height: area.height - 1, ..area }, canvas.buffer),
         None => canvas.line(area, 0, Line::from(canvas.span(tone, figure).bold()).centered()),
     }
-    canvas.line(area, usize::from(area.height).saturating_sub(1), Line::from(canvas.span(Tone::Text, caption).bold()).centered());
+    canvas.line(
+        area,
+        usize::from(area.height).saturating_sub(1),
+        Line::from(canvas.span(Tone::Text, caption).bold()).centered(),
+    );
 }
 
 /// A table in the middle of `area`, with blank rows between where there is room.
@@ -139,9 +208,16 @@ fn spaced(canvas: &mut Canvas, table: &Table, area: Rect) {
         let more = format!("and {} more", lines.len() - height + 1);
         lines.splice(height - 1.., [more]);
     }
-    let (pitch, width) = (if lines.len() * 2 <= height { 2 } else { 1 }, lines.iter().map(|line| Line::raw(line).width()).max().unwrap_or(0));
+    let (pitch, width) = (
+        if lines.len() * 2 <= height { 2 } else { 1 },
+        lines.iter().map(|line| Line::raw(line).width()).max().unwrap_or(0),
+    );
     let area = area.centered(Length(width as u16), Length((lines.len() * pitch) as u16));
     for (index, line) in lines.iter().enumerate().filter(|_| !table.rows.is_empty()) {
-        canvas.line(area, index * pitch, if index == 0 { canvas.span(Tone::Muted, line) } else { canvas.span(Tone::Text, line).bold() });
+        canvas.line(
+            area,
+            index * pitch,
+            if index == 0 { canvas.span(Tone::Muted, line) } else { canvas.span(Tone::Text, line).bold() },
+        );
     }
 }

@@ -66,6 +66,9 @@ impl Canvas<'_> {
         ) {
             (true, _) => vec![vec![now, self.span(Tone::Good, " ◆ is the best count")]],
             (false, true) if !is_wide => vec![vec![now, best, self.span(Tone::Text, "serves more")]],
+            (false, _) if !is_wide && now.width() + best.width() + against_present(curve.best).width() > 34 => {
+                vec![vec![now, best]]
+            }
             (false, _) => vec![vec![now, best, against_present(curve.best)]],
         };
         marks
@@ -104,8 +107,13 @@ impl Canvas<'_> {
                 }
             });
         drawing.background_color(self.app.theme().base().bg.unwrap_or(Color::Reset)).render(plot, self.buffer);
+        let column = |point: Point| (f64::from(point.instances) / last * (f64::from(plot.width) - 0.5)) as u16;
         for (point, glyph, tone) in [(curve.present, "●", Tone::Text), (curve.best, "◆", Tone::Good)] {
-            let x = (f64::from(point.instances) / last * (f64::from(plot.width) - 0.5)) as u16;
+            // Two counts that share a column are drawn apart, so that neither mark hides the other.
+            let x = match point.instances.cmp(&curve.best.instances) {
+                _ if column(point) != column(curve.best) => column(point),
+                side => column(point).saturating_add_signed(side as i16),
+            };
             let y = ((high - point.monthly_cost) / (high - low).max(1.0) * (f64::from(plot.height) - 0.25)) as usize;
             let place = Rect { x: plot.x + x.min(plot.width - 1), width: 1, ..plot };
             self.line(

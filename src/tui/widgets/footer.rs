@@ -42,9 +42,20 @@ impl Canvas<'_> {
             );
         }
         if app.screen == crate::tui::screens::Screen::Present {
-            return self.line(area, 0, self.key_hints([("←→", "page"), ("↑↓", "what if"), ("+/-", "change"), ("u", "undo"), ("t", "theme"), ("esc", "leave")]));
+            return self.line(
+                area,
+                0,
+                self.key_hints([
+                    ("←→", "page"),
+                    ("↑↓", "what if"),
+                    ("+/-", "change"),
+                    ("u", "undo"),
+                    ("t", "theme"),
+                    ("esc", "leave"),
+                ]),
+            );
         }
-        let word_for =|action, word| match (action, app.row()) {
+        let word_for = |action, word| match (action, app.row()) {
             (Action::Enter, Some(row)) if row.field.as_ref().is_some_and(|field| field.toggles()) => "switch",
             (Action::Enter, Some(row)) => row.command.as_ref().map_or(word, |command| command.0),
             (Action::Step(_), _) if app.on_chart() => "zoom",

@@ -33,7 +33,7 @@ impl Canvas<'_> {
                 "{} GPU-h unmet from {}: {}",
                 show::short(short.unmet_gpu_hours),
                 short.first.format("%-d %b %y"),
-                cause.trim_start_matches("the ")
+                cause.trim_start_matches("the ").replace(" is reached when spot is gone", ", when spot is out")
             );
             let text =
                 [notices::shortfall(short), medium].into_iter().find(|text| text.width() + 3 <= width).unwrap_or(brief);
