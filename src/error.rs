@@ -47,7 +47,11 @@ pub fn catching_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
     static QUIET_HOOK: std::sync::Once = std::sync::Once::new();
     QUIET_HOOK.call_once(|| {
         let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| if !is_panic_expected() { report(panic) }));
+        std::panic::set_hook(Box::new(move |panic| {
+            if !is_panic_expected() {
+                report(panic)
+            }
+        }));
     });
     EXPECTS_PANIC.set(true);
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));

@@ -55,10 +55,7 @@ impl Moment {
         let (year, month) = if month < 3 { (year + 399, month + 9) } else { (year + 400, month - 3) };
         let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
         Some(Self(
-            (i64::from(days) - 865_566) * DAY
-                + i64::from(hour) * HOUR
-                + i64::from(minute) * MINUTE
-                + i64::from(second),
+            (i64::from(days) - 865_566) * DAY + i64::from(hour) * HOUR + i64::from(minute) * MINUTE + i64::from(second),
         ))
     }
 

@@ -129,7 +129,14 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         context.print(
             document
                 .texts(ranked.is_empty().then_some("Nothing matches this type, count, length and start."))
-                .texts(appraisals.iter().flatten().next().filter(|best| !best.helps()).map(|_| "None of these would help."))
+                .texts(
+                    appraisals
+                        .iter()
+                        .flatten()
+                        .next()
+                        .filter(|best| !best.helps())
+                        .map(|_| "None of these would help."),
+                )
                 .text(about),
         )?;
         ranked

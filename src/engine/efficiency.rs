@@ -30,6 +30,8 @@ pub struct Efficiency {
     pub pool: String,
     /// The share of its cost that buys busy GPUs.
     pub utilization: Option<f64>,
+    /// Workloads with no measured utilization, which count as fully busy.
+    pub unmeasured_workloads: usize,
     pub unheld_cost: f64,
     pub held_not_busy_cost: f64,
     pub idle_cost: f64,
@@ -104,6 +106,10 @@ impl Evaluation {
             Efficiency {
                 pool: self.fleet.pools[pool].name.clone(),
                 utilization,
+                unmeasured_workloads: workloads
+                    .iter()
+                    .filter(|workload| workload.measured.utilization.is_none())
+                    .count(),
                 unheld_cost,
                 held_not_busy_cost: reclaiming.worth,
                 idle_cost: unheld_cost + reclaiming.worth,

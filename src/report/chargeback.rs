@@ -71,6 +71,12 @@ pub fn document(horizon: Horizon, charges: &Chargeback, pools: &[Efficiency]) ->
             show::dollars(pool.unheld_cost),
             show::dollars(pool.held_not_busy_cost)
         ));
+        document.texts((pool.unmeasured_workloads > 0).then(|| {
+            format!(
+                "{} with no measured utilization: taken as fully busy.",
+                show::count(pool.unmeasured_workloads as f64, "workload")
+            )
+        }));
         let names = [
             format!("Reach {}", show::percent(pool.target_utilization)),
             "Reclaim idle time".into(),

@@ -140,7 +140,7 @@ impl Comparison {
             !self.simulations.is_empty(),
             self.simulations.iter().any(|simulation| simulation.outlooks[0].regret.is_none()),
         );
-        document.texts(has_risk.then_some("P90 and mean regret are estimates, from simulated futures. Guar. is firm demand on guaranteed capacity.")).texts(lacks_regret.then_some(risk::NO_REGRET));
+        document.texts(has_risk.then_some("P90 (monthly) and mean regret (in all) are estimates, from simulated futures. Guar. is firm demand on guaranteed capacity.")).texts(lacks_regret.then_some(risk::NO_REGRET));
         let cell = |stressed: &Stressed| match stressed.figures.unmet_gpu_hours > 0.0 {
             true => format!(
                 "{} at {}",

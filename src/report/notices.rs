@@ -133,7 +133,8 @@ impl Study {
             );
             for workload in &pool.workloads {
                 note(
-                    workload.start >= Some(fleet.horizon.end) || workload.end.is_some_and(|end| end <= fleet.horizon.start),
+                    workload.start >= Some(fleet.horizon.end)
+                        || workload.end.is_some_and(|end| end <= fleet.horizon.start),
                     &format!("the workload {} does not run inside the horizon.", workload.name),
                 );
             }

@@ -89,7 +89,8 @@ pub fn summary(usage: &Usage) -> Document {
     ]);
     facts.push(["Over time", &bars(&total.gpus, 56, 1, highest(&total.gpus, 56)).concat()]);
     document.section(format!("Read as {}", account.format), facts).texts(&account.notes);
-    let parts = usage.parts.iter().map(|(part, trace)| {
+    let is_split = usage.parts.iter().any(|(part, _)| *part != Default::default());
+    let parts = usage.parts.iter().filter(|_| is_split).map(|(part, trace)| {
         [part.gpu_type.clone(), part.workload.clone(), show::trimmed(sum(trace), 1), show::number(trace.peak())]
     });
     document.section("Split", Table::new(["~GPU type", "~Workload", ">GPU-hours", ">Peak"]).with(parts));

@@ -67,7 +67,9 @@ impl App {
         let (serial, sender) = (self.live.serial, self.sender.clone());
         let post = Arc::new(move |act: Box<dyn FnOnce(&mut Live) + Send>| {
             let if_current = move |app: &mut App| {
-                if app.live.serial == serial && app.live.running.is_some() { act(&mut app.live) }
+                if app.live.serial == serial && app.live.running.is_some() {
+                    act(&mut app.live)
+                }
             };
             sender.send(Message::Apply(Box::new(if_current))).ok();
         });

@@ -168,7 +168,7 @@ fn the_optimum_is_one_undo_step() {
     let before = planner.monthly();
     assert!(planner.keys("o").text(160, 45).contains("breaks even at 63%"));
     assert!(planner.keys("⏎").monthly() < before);
-    assert!(planner.text(80, 24).contains("best mix"));
+    assert!(planner.text(80, 24).contains("no ladder does better"));
     assert_eq!(planner.keys("u").monthly(), before);
 }
 

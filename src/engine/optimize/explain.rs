@@ -1,5 +1,7 @@
 //! Why the optimum is what it is, in figures.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use super::{Optimum, Purchase, grid::Grid, optimize};
@@ -80,15 +82,17 @@ impl Optimum {
                 let (problem, rules) = (&self.pools[pool], Rules::of(&self.pools[pool].pool));
                 let supplies =
                     problem.grid.adding(&problem.grid.supplies(&problem.pool.commitments), &self.counts[pool]);
-                (
-                    rules,
-                    supplies,
-                    if buying(pool) { problem.grid.profiles(&rules.counting(), &problem.demand) } else { Vec::new() },
-                )
+                // Without spot every needed instance-hour has one price, so the cost already counts them.
+                let needed = match rules.on_demand_price.filter(|_| rules.spot_limit == 0.0) {
+                    Some(price) => (Cow::Borrowed(&problem.profiles[..]), price),
+                    None if buying(pool) => (problem.grid.profiles(&rules.counting(), &problem.demand).into(), 1.0),
+                    None => Default::default(),
+                };
+                (rules, supplies, needed)
             })
             .collect();
         let reason = |&Purchase { pool, offer, instances }: &Purchase| {
-            let (problem, (rules, supplies, needed), line) =
+            let (problem, (rules, supplies, (needed, per_hour)), line) =
                 (&self.pools[pool], &prepared[pool], offer.line(instances));
             let hours = line.serves(problem.grid.horizon);
             let periods: Vec<usize> =
@@ -100,8 +104,9 @@ impl Optimum {
                 let (without, one_less) = (with.plus(-f64::from(instances), true), with.plus(-1.0, true));
                 displaced += profile.metered_cost(rules, without) - profile.metered_cost(rules, with);
                 by_last += profile.metered_cost(rules, one_less) - profile.metered_cost(rules, with);
-                busy_hours +=
-                    needed[period].cost.at(rules.usable(one_less)) - needed[period].cost.at(rules.usable(with));
+                busy_hours += (needed[period].cost.at(rules.usable(one_less))
+                    - needed[period].cost.at(rules.usable(with)))
+                    / per_hour;
                 serves_gpu_hours += profile.unmet_gpu_hours(rules, without) - profile.unmet_gpu_hours(rules, with);
                 breaks_even = breaks_even.or((displaced >= line.total())
                     .then(|| problem.grid.horizon.moment(problem.grid.periods[period].start).month_start()));

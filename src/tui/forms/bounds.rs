@@ -16,13 +16,13 @@ use crate::{
 pub fn unmet_price(app: &App) -> Row {
     let row = Row::edit("Unmet price", KeyPath::of("unmet_price"), Kind::Money, app.plan().unmet_price)
         .unset("none", 20.0)
-        .note("a GPU-h");
+        .note(if app.plan().unmet_price.is_some() { "a GPU-h" } else { "" });
     row.help("What an unmet GPU-hour costs you. With none, serving it comes before any cost.")
 }
 
 pub fn rows(app: &App) -> Vec<Row> {
     const TERMS: [(&str, &[u32]); 4] =
-        [("1 and 3 years", &[12, 36]), ("1 year", &[12]), ("3 years", &[36]), ("quotes only", &[])];
+        [("1 or 3 years", &[12, 36]), ("1 year", &[12]), ("3 years", &[36]), ("quotes only", &[])];
     let (bounds, path) = (app.study().bounds(), KeyPath::of("optimize"));
     let (terms, now) =
         (path.join("terms"), TERMS.iter().find(|(_, terms)| *terms == bounds.terms).unwrap_or(&TERMS[0]).0);
@@ -31,7 +31,7 @@ pub fn rows(app: &App) -> Vec<Row> {
         Row::edit(
             "Terms",
             terms.clone(),
-            Kind::Words(&["1 and 3 years", "1 year", "3 years", "quotes only"]),
+            Kind::Words(&["1 or 3 years", "1 year", "3 years", "quotes only"]),
             Some(now),
         )
         .means(move |word| {

@@ -112,17 +112,14 @@ fn draw(canvas: &mut Canvas, area: Rect) {
                 change.map(|change| format!("  {}", show::change(change, show::dollars))).unwrap_or_default()
             );
             let [cost, shares] = Layout::vertical([Fill(1); 2]).areas(page);
-            large(canvas, &show::dollars(figures.monthly_cost), &caption, Tone::Accent, cost);
+            large_row(canvas, &[(show::dollars(figures.monthly_cost), &caption, Tone::Accent)], cost);
             let coverage = if figures.unmet_gpu_hours > 0.0 { Tone::Bad } else { Tone::Text };
             let parts = [
                 (figures.demand_served, "coverage", coverage),
                 (figures.guaranteed_share, "guaranteed", Tone::Text),
                 (figures.effective_savings_rate, "saved on on-demand", Tone::Text),
             ];
-            parts
-                .into_iter()
-                .zip(Layout::horizontal([Fill(1); 3]).split(shares).iter())
-                .for_each(|((share, caption, tone), area)| large(canvas, &show::share(share), caption, tone, *area));
+            large_row(canvas, &parts.map(|(share, caption, tone)| (show::share(share), caption, tone)), shares);
         }
         Slide::Demand => {
             let horizon = app.run().horizon;
@@ -140,20 +137,13 @@ fn draw(canvas: &mut Canvas, area: Rect) {
                 (outlook.monthly_cost.p50, "P50 a month, estimated"),
                 (outlook.monthly_cost.p90, "P90 a month, estimated"),
             ];
-            parts.into_iter().zip(Layout::horizontal([Fill(1); 2]).split(top).iter()).for_each(
-                |((cost, caption), area)| large(canvas, &show::short_dollars(cost), caption, Tone::Accent, *area),
-            );
+            large_row(canvas, &parts.map(|(cost, caption)| (show::short_dollars(cost), caption, Tone::Accent)), top);
             spaced(canvas, &risk.stress_table(app.study()).first_columns(4), stresses);
         }),
         Slide::Decision => {
             let [top, ask, list] = Layout::vertical([Fill(2), Length(3), Fill(3)]).areas(page);
-            large(
-                canvas,
-                &show::dollars(figures.monthly_cost),
-                &format!("a month at {} coverage", show::share(figures.demand_served)),
-                Tone::Accent,
-                top,
-            );
+            let caption = format!("a month at {} coverage", show::share(figures.demand_served));
+            large_row(canvas, &[(show::dollars(figures.monthly_cost), &caption, Tone::Accent)], top);
             for (y, text) in textwrap::wrap(&review::decision(app.study()), usize::from(ask.width)).iter().enumerate() {
                 canvas.line(ask, y, Line::from(canvas.span(Tone::Text, text).bold()).centered());
             }
@@ -178,11 +168,25 @@ fn from_job<T>(canvas: &mut Canvas, job: &Job<T>, area: Rect, draw: impl FnOnce(
     }
 }
 
-/// A figure in the largest letters that fit, over its caption.
-fn large(canvas: &mut Canvas, figure: &str, caption: &str, tone: Tone, area: Rect) {
+/// Figures side by side over their captions, all in the largest letters that the longest fits in.
+fn large_row(canvas: &mut Canvas, figures: &[(String, &str, Tone)], area: Rect) {
+    let longest = figures.iter().map(|figure| figure.0.len() as u16).max().unwrap_or(0);
+    let places = Layout::horizontal(vec![Fill(1); figures.len()]).split(area);
+    let room = area.width / figures.len() as u16;
     let sizes = [(PixelSize::Full, 8, 8), (PixelSize::HalfHeight, 8, 4), (PixelSize::Quadrant, 4, 4)];
-    let size =
-        sizes.into_iter().find(|&(_, width, height)| width * figure.len() as u16 <= area.width && height < area.height);
+    let size = sizes.into_iter().find(|&(_, width, height)| width * longest <= room && height < area.height);
+    for ((figure, caption, tone), place) in figures.iter().zip(places.iter()) {
+        large(canvas, (figure, caption, *tone), size, *place);
+    }
+}
+
+/// `size` is the letters' kind, width and height, or `None` for plain text.
+fn large(
+    canvas: &mut Canvas,
+    (figure, caption, tone): (&str, &str, Tone),
+    size: Option<(PixelSize, u16, u16)>,
+    area: Rect,
+) {
     let area = area.centered_vertically(Length(size.map_or(1, |size| size.2) + 1));
     match size {
         Some((size, ..)) => BigText::builder()
