@@ -119,6 +119,57 @@ fn a_reservation_is_paid_whether_used_or_not() {
 }
 
 #[test]
+fn idle_means_the_same_in_the_rows_and_the_pools() {
+    let home = Home::new();
+    let prices =
+        "prices = { on_demand = 4, reserved_1y = 2, savings_plan_1y = 2 }\nworkload = [{ name = \"w\", gpus = 2 }]";
+    for (top, lines, hourly_idle) in [
+        ("chargeback.method = \"reservation\"", "reserved = [{ instances = 1, term_months = 12 }]", 0),
+        ("savings_plan = [{ hourly = 7, term_months = 12 }]", "", 3),
+    ] {
+        home.write("plan.toml", plan(top, &format!("{prices}\n{lines}")));
+        let right = json!({"rows": [{}, {"cost": hourly_idle * 8760}], "pools": [{"idle_cost": hourly_idle * 730}]});
+        agrees(&home.json("chargeback plan.toml"), &right);
+    }
+}
+
+#[test]
+fn reaching_the_target_on_demand_is_worth_the_fall_in_the_bill() {
+    let home = Home::new();
+    home.write(
+        "plan.toml",
+        plan("", "prices = { on_demand = 1 }\nworkload = [{ name = \"w\", gpus = 110, utilization = 0.1 }]"),
+    );
+    agrees(&home.json("chargeback plan.toml")["pools"][0]["levers"][0], &json!({"worth": 90 * 730, "cash": 90 * 730}));
+}
+
+#[test]
+fn a_serverless_rate_is_a_price() {
+    let home = Home::new();
+    for (file, gpus, price) in [("a.toml", 1, 4), ("b.toml", 2, 7)] {
+        home.write(
+            file,
+            plan("", &format!("workload = [{{ name = \"w\", gpus = {gpus}, serverless.price = {price} }}]")),
+        );
+    }
+    agrees(
+        &home.json("compare a.toml b.toml")["differences"][0]["change"],
+        &json!({"demand": 4 * 730, "prices": 6 * 730, "mix": 0}),
+    );
+}
+
+#[test]
+fn a_line_that_has_begun_is_not_bought_again() {
+    let home = Home::new();
+    home.write(
+        "plan.toml",
+        plan("", "reserved = [{ instances = 2, term_months = 12, start = 2026-12-01, price = 0, upfront = 500 }]"),
+    );
+    assert!(!home.ok("emit plan.toml").contains("$500"));
+    contains(&home.ok("report plan.toml"), &["$500 begun"]);
+}
+
+#[test]
 fn check_fails_on_budget_and_coverage_and_warns_of_age() {
     let home = Home::new().with("GPUPLAN_NOW", "2027-03-01");
     assert_eq!(home.run(&format!("check '{}'", fixture("plans/three-level-day.toml"))).code, Some(1));
@@ -200,6 +251,20 @@ fn tool(home: &Home, command_line: &str) -> String {
 
 #[test]
 #[ignore = "needs promtool"]
+fn real_tool_promtool_counts_what_a_savings_plan_covers_once() {
+    let home = Home::new();
+    let top = "budget_per_month = 9000\nsavings_plan = [{ hourly = 4, term_months = 12 }]";
+    home.write("plan.toml", plan(top, "prices = { on_demand = 5, savings_plan_1y = 2 }"));
+    // promtool's clock starts in 1970.
+    home.write("alerts.yaml", home.ok("emit plan.toml --what alerts").replace("bool 1798761600", "bool 0"));
+    let node = |name: u32| json!({"series": format!("kube_node_labels{{node=\"{name}\", label_gpuplan_pool=\"gpu\", label_gpuplan_layer=\"on-demand\"}}"), "values": "1x5"});
+    let check = json!({"expr": "sum(gpuplan:cost:usd_per_hour)", "eval_time": "2m", "exp_samples": [{"labels": "{}", "value": 4 + 5}]});
+    home.write("test.yaml", json!({"rule_files": ["alerts.yaml"], "tests": [{"interval": "1m", "input_series": [node(1), node(2), node(3)], "promql_expr_test": [check]}]}).to_string());
+    tool(&home, "promtool test rules test.yaml");
+}
+
+#[test]
+#[ignore = "needs promtool"]
 fn real_tool_promtool_accepts_the_alerts_and_they_fire() {
     let home = awkward_home();
     home.ok("emit plan.toml --output awkward");
@@ -234,7 +299,7 @@ fn real_tool_promtool_accepts_the_alerts_and_they_fire() {
 fn real_tool_schemas_accept_the_manifests() {
     let home = awkward_home();
     home.ok("emit plan.toml --output .");
-    contains(&tool(&home, "kubernetes-validate --strict spot-job.yaml"), &["Validated"]);
+    contains(&tool(&home, "kubernetes-validate --strict spot-job.yaml"), &["passed for resource"]);
     contains(&tool(&home, "kueue-schema kueue.yaml"), &["9 objects"]);
 }
 

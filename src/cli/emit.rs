@@ -63,6 +63,9 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
             (None, _) if wanted.is_some() => {
                 return Err(Error::Input("no pool uses spot, so there is no Job to write".into()));
             }
+            (None, Some(folder)) if folder.join(name).exists() => {
+                tell(&format!("{} is from another plan: this one uses no spot.", folder.join(name).display()));
+            }
             (None, _) => {}
             (Some(text), None) => context.print(text)?,
             (Some(text), Some(folder)) => files::store(&folder.join(name), &text)

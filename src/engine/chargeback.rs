@@ -77,7 +77,7 @@ struct Account {
 /// One pool's month, in dollars.
 #[derive(Clone, Copy)]
 pub struct PoolMonth {
-    /// Serverless work aside, and with the savings-plan dollars that were spent on it.
+    /// Serverless work aside, and with its share of the savings plans, spent or idle.
     pub cost: f64,
     pub idle: f64,
     pub lines: f64,
@@ -92,23 +92,27 @@ impl PoolMonth {
 }
 
 impl Evaluation {
-    /// By month and pool. Spent savings-plan dollars go to the pools in step with what they save there.
+    /// By month and pool. Savings-plan dollars go to the pools in step with what they save there.
     pub fn pool_bills(&self) -> Vec<Vec<PoolMonth>> {
         let mut spending = Spending::of(&self.fleet);
         let bills = |(month, hours): (usize, Hours)| {
             let (own, covered) = self.spend(&mut spending, hours.clone());
             let relief: f64 = covered.iter().map(|pool| -pool.cash).sum();
-            let bill = |(run, covered): (&std::sync::Arc<super::cost::PoolRun>, &super::cost::Tally)| {
-                let (tally, spent) =
-                    (&run.months[month], (own.cash - own.idle_cost) * ratio(-covered.cash, relief).unwrap_or(0.0));
+            let coverable = |pool: usize| f64::from(spending.covers(pool));
+            let bill = |(pool, covered): (usize, &super::cost::Tally)| {
+                let (run, evenly) =
+                    (&self.runs[pool], || ratio(coverable(pool), (0..self.runs.len()).map(coverable).sum()));
+                let share =
+                    if own.cash > 0.0 { ratio(-covered.cash, relief).or_else(evenly).unwrap_or(0.0) } else { 0.0 };
+                let tally = &run.months[month];
                 PoolMonth {
-                    cost: tally.cost.sum() - tally.cost[Layer::Serverless] + covered.cash + spent,
-                    idle: tally.idle_cost,
+                    cost: tally.cost.sum() - tally.cost[Layer::Serverless] + covered.cash + share * own.cash,
+                    idle: tally.idle_cost + share * own.idle_cost,
                     lines: tally.cost[Layer::Owned] + tally.cost[Layer::Reserved] + tally.cost[Layer::Block],
                     served_gpu_hours: run.demand.total[hours.clone()].iter().sum::<f64>() - tally.unmet,
                 }
             };
-            self.runs.iter().zip(&covered).map(bill).collect()
+            covered.iter().enumerate().map(bill).collect()
         };
         self.fleet.horizon.months().into_iter().enumerate().map(bills).collect()
     }
@@ -174,9 +178,11 @@ impl Evaluation {
                         .sum()
                 };
                 let beyond: Vec<f64> = held.values().zip(&shares).map(beyond).collect();
-                // The shared pool never charges more than a held GPU-hour costs, nor more than is left to recover.
+                // The shared pool charges what a held GPU-hour costs, but never more than is left to recover, nor so
+                // little that more than the idle cost goes uncharged.
                 let left = bill.cost - bill.lines * shares.iter().sum::<f64>();
-                let rate = ratio(left, beyond.iter().sum()).unwrap_or(0.0).min(bill.rate());
+                let recovering = |dollars| ratio(dollars, beyond.iter().sum()).unwrap_or(0.0);
+                let rate = bill.rate().min(recovering(left)).max(recovering(left - bill.idle));
                 for ((team, share), beyond) in held.keys().zip(&shares).zip(beyond) {
                     if let Some(account) = accounts.get_mut(team).map(|months| &mut months[month]) {
                         account.reservation += share * bill.lines;
@@ -274,6 +280,7 @@ mod tests {
             let rows = plan.chargeback(&Policy { reserved_share, usual, ..Policy::default() }).rows;
             prop_assert!(close(rows.iter().map(|row| row.cost).sum(), plan.total_cost()));
             prop_assert!(rows.iter().flat_map(|row| &row.months).all(|&cost| cost >= -1e-6));
+            prop_assert!(rows.iter().all(|row| row.kind != Payer::Idle || row.cost <= plan.total.idle_cost + 1e-3));
             let by_usage = plan.chargeback(&Policy::default()).rows;
             prop_assert!((by_usage.last().unwrap().cost - plan.total.idle_cost).abs() < 1e-3);
         }

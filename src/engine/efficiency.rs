@@ -87,17 +87,14 @@ impl Evaluation {
             let reclaiming = shrinking("reclaim", &busy);
             let utilization = ratio(cost - unheld_cost - reclaiming.worth, cost);
             let worth = cost * (target - utilization.unwrap_or(target)).max(0.0);
-            let raising = Lever {
-                worth,
-                cash: shrinking("", &|workload| (busy(workload) / target).min(1.0)).cash.min(worth),
-                lever: "utilization",
-            };
+            let raising = shrinking("utilization", &|workload| (busy(workload) / target).min(1.0));
+            let raising = Lever { worth: worth.max(raising.cash), ..raising };
             let unit_cost = |(workload, &(cost, gpu_hours)): (&Workload, &(f64, f64))| {
                 let per =
                     |rate: Option<f64>, units: f64| ratio(cost * units, gpu_hours * busy(workload) * 3600.0 * rate?);
                 let (requests, tokens) =
                     (workload.measured.requests_per_gpu_second, workload.measured.tokens_per_gpu_second);
-                requests.or(tokens).map(|_| UnitCost {
+                per(requests.or(tokens), 1.0).map(|_| UnitCost {
                     workload: workload.name.clone(),
                     per_thousand_requests: per(requests, 1e3),
                     per_million_tokens: per(tokens, 1e6),

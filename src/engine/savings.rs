@@ -32,6 +32,12 @@ impl SavingsPlan {
         self.hourly * (self.end().hour_ceil() - self.start.max(moment).hour_ceil()).max(0) as f64
     }
 
+    /// The on-demand dollars an hour that it covers when fully spent, at the shallowest discount among `pools`.
+    pub fn least_list_value<'a>(&self, pools: impl Iterator<Item = &'a Pool>) -> Option<f64> {
+        let values = pools.filter_map(|pool| self.prices(pool)).map(|(rate, on_demand)| self.hourly * on_demand / rate);
+        values.reduce(f64::min)
+    }
+
     /// Its price and the on-demand price for one of the pool's instances, if it covers that pool.
     pub fn prices(&self, pool: &Pool) -> Option<(f64, f64)> {
         let same_cloud = pool.provider.as_ref().is_none_or(|provider| provider.eq_ignore_ascii_case(&self.provider));

@@ -29,7 +29,13 @@ impl Study {
 
         plan.series = target.series.clone();
         for pool in plan.pool.iter_mut().map(Arc::make_mut) {
-            pool.workload = counterpart(pool).map(|other| other.workload.clone()).unwrap_or_default();
+            let later = counterpart(pool).map(|other| other.workload.clone()).unwrap_or_default();
+            let earlier = std::mem::replace(&mut pool.workload, later);
+            for workload in pool.workload.iter_mut().filter(|workload| workload.serverless.is_some()) {
+                let rate =
+                    earlier.iter().find(|known| known.name == workload.name).and_then(|known| known.serverless.clone());
+                workload.serverless = rate.or(workload.serverless.take());
+            }
         }
         let new_pools: Vec<_> =
             target.pool.iter().filter(|pool| plan.pool.iter().all(|known| known.name != pool.name)).collect();
@@ -45,6 +51,7 @@ impl Study {
             let known = self.evaluation.fleet.pools.get(index).map(|pool| pool.prices.clone()).unwrap_or_default();
             pool.prices = known.into_iter().chain(later.evaluation.fleet.pools[other].prices.clone()).collect();
             pool.gpus_per_instance = target.pool[other].gpus_per_instance;
+            pool.workload = target.pool[other].workload.clone();
         }
         let (with_prices, first, last) =
             (cost(&plan)?, self.evaluation.monthly_cost(), later.evaluation.monthly_cost());

@@ -27,9 +27,12 @@ impl Study {
         let mut summary: toml::Table = entries.into_iter().map(|(key, text)| (key.into(), text.into())).collect();
         summary.extend(self.plan.chosen().map(|option| ("chosen_option".to_owned(), option.name.as_str().into())));
         let decisions = decisions::of(&self.evaluation.fleet);
-        for (key, signed) in [("to_buy", false), ("signed", true)] {
-            let lines = decisions.iter().filter(|line| line.signed == signed).map(|line| line.sentence());
-            summary.insert(key.into(), lines.collect::<Vec<_>>().into());
+        for status in ["to buy", "signed", "begun"] {
+            let lines: Vec<_> =
+                decisions.iter().filter(|line| line.status() == status).map(|line| line.sentence()).collect();
+            if status != "begun" || !lines.is_empty() {
+                summary.insert(status.replace(' ', "_"), lines.into());
+            }
         }
         summary
     }

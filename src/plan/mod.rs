@@ -2,6 +2,7 @@
 
 pub mod attribution;
 mod charging;
+mod deals;
 pub mod draft;
 pub mod edit;
 pub mod export;

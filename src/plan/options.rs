@@ -5,7 +5,11 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BlockSpec, OnDemandSpec, OwnedSpec, Plan, ReservedSpec, SavingsPlanSpec, SpotSpec, Study, spec::tables};
+use super::{
+    BlockSpec, OnDemandSpec, OwnedSpec, Plan, ReservedSpec, SavingsPlanSpec, SpotSpec, Study,
+    deals::{proposed, repeated, signed_and},
+    spec::tables,
+};
 use crate::{
     error::{Error, Result},
     text,
@@ -17,6 +21,9 @@ tables! {
         pub name: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub savings_plan: Vec<SavingsPlanSpec>,
+        /// Savings plans that were signed when this was pinned, and that it buys a second time on purpose.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub beside_signed: Vec<String>,
         /// A pool that is not named here keeps the mix that it has.
         #[serde(default)]
         pub pool: Vec<MixSpec>,
@@ -30,13 +37,12 @@ tables! {
         pub block: Vec<BlockSpec>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub owned: Vec<OwnedSpec>,
+        /// Lines that were signed when this was pinned, and that it buys a second time on purpose.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub beside_signed: Vec<String>,
         pub on_demand: Option<OnDemandSpec>,
         pub spot: Option<SpotSpec>,
     }
-}
-
-fn only<T: Clone>(lines: &[T], keep: impl Fn(&T) -> bool) -> Vec<T> {
-    lines.iter().filter(|line| keep(line)).cloned().collect()
 }
 
 impl Plan {
@@ -44,15 +50,22 @@ impl Plan {
     pub fn mix(&self, name: &str) -> OptionSpec {
         let pools = self.pool.iter().map(|pool| MixSpec {
             name: pool.name.clone(),
-            reserved: only(&pool.reserved, |line| !line.signed),
-            block: only(&pool.block, |line| !line.signed),
-            owned: only(&pool.owned, |line| !line.signed),
+            reserved: proposed(&pool.reserved),
+            block: proposed(&pool.block),
+            owned: proposed(&pool.owned),
+            beside_signed: [
+                repeated(&pool.reserved, self.start),
+                repeated(&pool.block, self.start),
+                repeated(&pool.owned, self.start),
+            ]
+            .concat(),
             on_demand: pool.on_demand.clone(),
             spot: pool.spot.clone(),
         });
         OptionSpec {
             name: name.into(),
-            savings_plan: only(&self.savings_plan, |plan| !plan.signed),
+            savings_plan: proposed(&self.savings_plan),
+            beside_signed: repeated(&self.savings_plan, self.start),
             pool: pools.collect(),
         }
     }
@@ -72,14 +85,14 @@ impl Plan {
         if self.mix(&option.name) == *option {
             return plan;
         }
-        plan.savings_plan = [only(&self.savings_plan, |plan| plan.signed), option.savings_plan.clone()].concat();
+        plan.savings_plan = signed_and(&self.savings_plan, &option.savings_plan, &option.beside_signed, self.start);
         for (index, mix) in
             option.pool.iter().filter_map(|mix| Some((self.pool.iter().position(|pool| pool.name == mix.name)?, mix)))
         {
             let pool = plan.pool_mut(index);
-            pool.reserved = [only(&pool.reserved, |line| line.signed), mix.reserved.clone()].concat();
-            pool.block = [only(&pool.block, |line| line.signed), mix.block.clone()].concat();
-            pool.owned = [only(&pool.owned, |line| line.signed), mix.owned.clone()].concat();
+            pool.reserved = signed_and(&pool.reserved, &mix.reserved, &mix.beside_signed, self.start);
+            pool.block = signed_and(&pool.block, &mix.block, &mix.beside_signed, self.start);
+            pool.owned = signed_and(&pool.owned, &mix.owned, &mix.beside_signed, self.start);
             (pool.on_demand, pool.spot) = (mix.on_demand.clone(), mix.spot.clone());
         }
         plan

@@ -17,6 +17,8 @@ pub struct Decision {
     pub start: Moment,
     pub end: Moment,
     pub signed: bool,
+    /// Neither signed nor begun before the plan.
+    pub to_buy: bool,
     pub holds_capacity: bool,
     pub upfront: f64,
     /// Amortized, for the whole line.
@@ -35,6 +37,7 @@ pub fn of(fleet: &Fleet) -> Vec<Decision> {
             start: line.start,
             end: line.end,
             signed: line.signed,
+            to_buy: !line.signed && line.start >= fleet.horizon.start,
             holds_capacity: line.holds_capacity,
             upfront: line.upfront,
             hourly_cost: line.hourly(),
@@ -48,6 +51,7 @@ pub fn of(fleet: &Fleet) -> Vec<Decision> {
         start: plan.start,
         end: plan.end(),
         signed: plan.signed,
+        to_buy: !plan.signed && plan.start >= fleet.horizon.start,
         holds_capacity: false,
         upfront: 0.0,
         hourly_cost: plan.hourly,
@@ -61,7 +65,7 @@ pub fn of(fleet: &Fleet) -> Vec<Decision> {
 
 /// The dollars to pay up front for what is still to buy.
 pub fn cash_up_front(decisions: &[Decision]) -> f64 {
-    decisions.iter().filter(|line| !line.signed).fold(0.0, |sum, line| sum + line.upfront)
+    decisions.iter().filter(|line| line.to_buy).fold(0.0, |sum, line| sum + line.upfront)
 }
 
 /// The lines that end in `from..until`, by that date. A block's end is no news.
@@ -82,6 +86,14 @@ pub fn expiries(fleet: &Fleet) -> Table {
 }
 
 impl Decision {
+    pub fn status(&self) -> &'static str {
+        match (self.signed, self.to_buy) {
+            (true, _) => "signed",
+            (false, true) => "to buy",
+            (false, false) => "begun",
+        }
+    }
+
     /// `6 reserved in h100`
     pub fn what(&self) -> String {
         let (Some(pool), Some(instances)) = (&self.pool, self.instances) else {
@@ -106,7 +118,7 @@ impl Decision {
 pub fn table<'a>(decisions: impl IntoIterator<Item = &'a Decision>) -> Table {
     Table::new(["Starts", "~What", "Ends", ">Whole term", ">Up front", "Status"]).with(decisions.into_iter().map(
         |line| {
-            let status = if line.signed { "signed" } else { "to buy" };
+            let status = line.status();
             [
                 line.start.label(),
                 line.what(),

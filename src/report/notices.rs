@@ -149,6 +149,18 @@ impl Study {
                 "with its overhead, spot costs more than on-demand.",
             );
         }
+        let teams: Vec<&str> = fleet
+            .pools
+            .iter()
+            .flat_map(|pool| &pool.workloads)
+            .filter_map(|workload| workload.team.as_deref())
+            .collect();
+        let named = self.plan.chargeback.iter().flat_map(|policy| policy.team.keys());
+        notices.extend(
+            named
+                .filter(|team| !teams.contains(&team.as_str()))
+                .map(|team| format!("No workload belongs to {team}, so its chargeback terms do nothing.")),
+        );
         if fleet.savings_plans.iter().any(|plan| fleet.pools.iter().all(|pool| plan.prices(pool).is_none())) {
             notices.push(
                 "A savings plan covers no pool: none of its provider has a savings-plan price for its term.".into(),

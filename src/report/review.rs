@@ -24,7 +24,7 @@ const MOST_POOL_CHARTS: usize = 6;
 /// The decision that is asked for, in a sentence.
 pub fn decision(study: &Study) -> String {
     let mut lines = decisions::of(&study.evaluation.fleet);
-    lines.retain(|line| !line.signed && line.start >= study.plan.start);
+    lines.retain(|line| line.to_buy);
     let option = study.plan.chosen().map(|option| format!(" the option \"{}\":", option.name)).unwrap_or_default();
     match lines.len() {
         0 => format!("Approve{option} no new commitment."),

@@ -8,13 +8,20 @@ use crate::{
     plan::Study,
     report::{decisions, notices::BUDGET_WARNINGS},
     text::show,
-    time::HOURS_PER_MONTH,
+    time::{HOURS_PER_MONTH, Moment},
 };
 
 const COST: &str = "gpuplan:cost:usd_per_hour";
 
 fn nodes(slug: &str, layers: &str) -> String {
     format!("kube_node_labels{{label_gpuplan_pool=\"{slug}\", label_gpuplan_layer=~\"{layers}\"}}")
+}
+
+/// The sum of the amounts whose span holds the present.
+fn in_force(amounts: impl Iterator<Item = (f64, Moment, Moment)>) -> String {
+    let terms = amounts
+        .map(|(amount, start, end)| format!("{amount} * (time() >= bool {}) * (time() < bool {})", start.0, end.0));
+    terms.chain(["0".into()]).collect::<Vec<_>>().join(" + ")
 }
 
 fn alert(name: &str, expression: String, lasting: &str, labels: Value, summary: &str) -> Value {
@@ -24,13 +31,8 @@ fn alert(name: &str, expression: String, lasting: &str, labels: Value, summary: 
 
 pub fn rules(study: &Study) -> String {
     let (fleet, mut rules) = (&study.evaluation.fleet, Vec::new());
-    let in_force = |line: decisions::Decision| {
-        format!("{} * (time() >= bool {}) * (time() < bool {})", line.hourly_cost, line.start.0, line.end.0)
-    };
-    let mut costs = vec![format!(
-        "vector({})",
-        decisions::of(fleet).into_iter().map(in_force).chain(["0".into()]).collect::<Vec<_>>().join(" + ")
-    )];
+    let committed = decisions::of(fleet).into_iter().map(|line| (line.hourly_cost, line.start, line.end));
+    let (mut costs, mut coverable) = (vec![format!("vector({})", in_force(committed))], Vec::new());
     for (run, slug) in study.evaluation.runs.iter().zip(pool_slugs(fleet)) {
         let (pool, labels) = (&run.pool, json!({"severity": "warning", "pool": slug}));
         if !pool.commitments.is_empty() {
@@ -57,9 +59,17 @@ pub fn rules(study: &Study) -> String {
             ));
         }
         let metered = [(Layer::OnDemand, run.rules.on_demand_price), (Layer::Spot, pool.spot.map(|spot| spot.price))];
-        costs.extend(metered.into_iter().filter_map(|(layer, price)| {
-            Some(format!("{} * (count({}) or vector(0))", price?, nodes(&slug, layer.label())))
-        }));
+        let [on_demand, spot] = metered
+            .map(|(layer, price)| Some(format!("{} * (count({}) or vector(0))", price?, nodes(&slug, layer.label()))));
+        let is_covered = fleet.savings_plans.iter().any(|plan| plan.prices(pool).is_some());
+        if is_covered { &mut coverable } else { &mut costs }.extend(on_demand);
+        costs.extend(spot);
+    }
+    if !coverable.is_empty() {
+        let covered = fleet.savings_plans.iter().filter_map(|plan| {
+            Some((plan.least_list_value(fleet.pools.iter().map(|pool| &**pool))?, plan.start, plan.end()))
+        });
+        costs.push(format!("clamp_min({} - ({}), 0)", coverable.join(" + "), in_force(covered)));
     }
     if let Some(budget) = study.plan.budget_per_month {
         rules.push(json!({"record": COST, "expr": costs.join(" + ")}));

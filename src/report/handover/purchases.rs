@@ -9,7 +9,7 @@ use crate::{
 
 pub fn document(study: &Study) -> Document {
     let (mut document, mut lines) = (Document::default(), decisions::of(&study.evaluation.fleet));
-    lines.retain(|line| !line.signed);
+    lines.retain(|line| line.to_buy);
     let order_by =
         |line: &Decision| if line.layer == Layer::Block { blocks::booking_opens(line.start) } else { line.start };
     lines.sort_by_key(order_by);

@@ -148,7 +148,7 @@ fn draw(canvas: &mut Canvas, area: Rect) {
                 canvas.line(ask, y, Line::from(canvas.span(Tone::Text, text).bold()).centered());
             }
             let mut lines = decisions::of(&app.study().evaluation.fleet);
-            lines.retain(|line| !line.signed && line.start >= app.plan().start);
+            lines.retain(|line| line.to_buy);
             spaced(canvas, &decisions::table(&lines).first_columns(4), list);
         }
     }
