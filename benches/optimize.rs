@@ -8,16 +8,23 @@ use measure::{best_of, gpuplan, peer, shared};
 
 fn main() {
     let plan = |name: &str| shared().join(format!("cases/plans/{name}.toml")).display().to_string();
-    let highs =
-        (0..3).map(|_| peer("ladder_highs.py", &[])).flat_map(|run| [run["hourly"].clone(), run["grouped"].clone()]);
-    let highs =
-        highs.min_by(|a, b| a["solve_seconds"].as_f64().partial_cmp(&b["solve_seconds"].as_f64()).unwrap()).unwrap();
+    let ladder = plan("real-three-year-ladder");
+    let (mut highs, mut runs) = (Vec::new(), Vec::new());
+    // In turns, so that a slow spell of the machine falls on both.
+    for _ in 0..5 {
+        let run = peer("ladder_highs.py", &[]);
+        highs.extend([run["hourly"].clone(), run["grouped"].clone()]);
+        runs.extend(
+            (0..40).map(|_| gpuplan(&["optimize", &ladder, "--within-horizon", "--format", "json", "--timing"])),
+        );
+    }
+    let highs = highs
+        .into_iter()
+        .min_by(|a, b| a["solve_seconds"].as_f64().partial_cmp(&b["solve_seconds"].as_f64()).unwrap())
+        .unwrap();
     let peer_seconds = highs["solve_seconds"].as_f64().unwrap();
     println!("HiGHS, faster formulation: {:.1} ms", peer_seconds * 1e3);
 
-    let ladder = plan("real-three-year-ladder");
-    let runs: Vec<_> =
-        (0..20).map(|_| gpuplan(&["optimize", &ladder, "--within-horizon", "--format", "json", "--timing"])).collect();
     let cost = serde_json::from_str::<serde_json::Value>(&runs[0].out).unwrap()["total_cost"].as_f64().unwrap();
     assert!((cost / highs["total_cost"].as_f64().unwrap() - 1.0).abs() < 1e-9, "the costs differ");
     let solve =

@@ -31,22 +31,14 @@ impl Moment {
     /// general parser takes five times as long.
     #[inline(always)]
     pub fn from_iso_bytes(text: &[u8; 19]) -> Option<Self> {
-        let two = |at: usize| {
-            Some([text[at], text[at + 1]].map(|byte| byte.wrapping_sub(b'0')))
-                .filter(|[a, b]| *a < 10 && *b < 10)
-                .map(|[a, b]| (a * 10 + b) as i8)
-        };
-        let is_iso = text[4] == b'-'
-            && text[7] == b'-'
-            && matches!(text[10], b'T' | b' ')
-            && text[13] == b':'
-            && text[16] == b':';
-        let (hour, minute, second) = (
-            two(11).filter(|&hour| is_iso && hour < 24)?,
-            two(14).filter(|&minute| minute < 60)?,
-            two(17).filter(|&second| second < 60)?,
-        );
-        let (year, month, day) = (two(0)? as u32 * 100 + two(2)? as u32, two(5)? as u32, two(8)? as u32);
+        let ([century, _, year, _, _, month, ..], [.., day, _]) =
+            (digit_pairs(text, b"0000-00-")?, digit_pairs(&text[2..], b"00-00-00")?);
+        let [hour, _, _, minute, _, _, second, _] = digit_pairs(&text[11..], b"00:00:00")?;
+        if !matches!(text[10], b'T' | b' ') || hour > 23 || minute > 59 || second > 59 {
+            return None;
+        }
+        let [century, year, month, day] = [century, year, month, day].map(u32::from);
+        let year = century * 100 + year;
         let is_in_every_month = (1..=28).contains(&day) && (1..=12).contains(&month);
         if !is_in_every_month {
             civil::Date::new(year as i16, month as i8, day as i8).ok()?;
@@ -196,6 +188,15 @@ impl schemars::JsonSchema for Moment {
     }
 }
 
+/// Checks eight bytes against a pattern at once, and gives the two-digit number that starts at each.
+#[inline(always)]
+fn digit_pairs(text: &[u8], pattern: &[u8; 8]) -> Option<[u8; 8]> {
+    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ u64::from_le_bytes(*pattern);
+    let room = u64::from_le_bytes(pattern.map(|byte| if byte == b'0' { 0x7f - 9 } else { 0x7f }));
+    let fits = (digits.wrapping_add(room) | digits) & 0x8080_8080_8080_8080 == 0;
+    fits.then(|| (digits * 10 + (digits >> 8)).to_le_bytes())
+}
+
 #[cfg(test)]
 pub fn at(text: &str) -> Moment {
     text.parse().unwrap()
@@ -219,6 +220,22 @@ mod tests {
             let epoch = civil::date(1970, 1, 1).at(0, 0, 0, 0);
             let right = text.parse::<civil::DateTime>().ok().map(|time| Moment(time.duration_since(epoch).as_secs()));
             assert_eq!(Moment::from_iso_bytes(text.as_bytes().try_into().unwrap()), right, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_quick_reader_takes_no_damaged_time() {
+        for (place, byte) in (0..19).flat_map(|place| (0..=255).map(move |byte| (place, byte))) {
+            let mut text = *b"2027-02-11T11:30:20";
+            text[place] = byte;
+            let right = civil::DateTime::strptime("%Y-%m-%dT%H:%M:%S", text)
+                .ok()
+                .filter(|time| time.to_string().as_bytes() == text);
+            assert_eq!(
+                Moment::from_iso_bytes(&text).is_some(),
+                right.is_some() || (place, byte) == (10, b' '),
+                "{text:?}"
+            );
         }
     }
 

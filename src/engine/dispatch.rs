@@ -89,7 +89,7 @@ impl Rules {
         if self.on_demand_price.is_some() { positive(self.on_demand_limit - supply.unheld) } else { 0.0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn serve(&self, firm_gpus: f64, total_gpus: f64, supply: Supply) -> Served {
         let (firm, needed) = (self.instances_for(firm_gpus), self.instances_for(total_gpus));
         let used = least(self.usable(supply), needed);
@@ -102,6 +102,12 @@ impl Rules {
                 if running < needed { total_gpus * self.demand_factor - self.gpus_per_instance * running } else { 0.0 },
             )
         };
+
+        if self.spot_limit == 0.0 {
+            // The same as below, in half the time.
+            let (on_demand, unmet_gpus) = with(0.0);
+            return Served { needed, used, spot: 0.0, on_demand, worst_burst: on_demand, unmet_gpus };
+        }
         let (present, absent) = (with(wanted), with(0.0));
         let expected = |present: f64, absent: f64| self.availability * present + (1.0 - self.availability) * absent;
         Served {

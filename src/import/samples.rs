@@ -58,8 +58,10 @@ pub fn tidy(samples: &mut Vec<Sample>) -> Result<usize, String> {
 pub fn commonest_step<'a>(series: impl Iterator<Item = &'a [Sample]>) -> Option<i64> {
     let mut counts: HashMap<i64, usize> = HashMap::new();
     for samples in series {
-        let steps: Vec<i64> = samples.windows(2).map(|pair| pair[1].0.0 - pair[0].0.0).collect();
-        steps.chunk_by(|a, b| a == b).for_each(|run| *counts.entry(run[0]).or_default() += run.len());
+        let mut steps = samples.windows(2).map(|pair| pair[1].0.0 - pair[0].0.0).peekable();
+        while let Some(step) = steps.next() {
+            *counts.entry(step).or_default() += 1 + std::iter::from_fn(|| steps.next_if_eq(&step)).count();
+        }
     }
     counts.into_iter().max_by_key(|&(step, count)| (count, -step)).map(|(step, _)| step)
 }

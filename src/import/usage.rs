@@ -167,7 +167,8 @@ impl<'a> Collector<'a> {
         if let Some(&known) = self.positions.get(identity) {
             return known;
         }
-        self.series.push((part(self), Vec::new()));
+        // Most files hold one series of a few years of hours, which then never has to move.
+        self.series.push((part(self), Vec::with_capacity(if self.series.is_empty() { 1 << 15 } else { 0 })));
         self.positions.insert(identity.into(), self.series.len() - 1);
         self.series.len() - 1
     }
