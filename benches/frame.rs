@@ -21,6 +21,8 @@ fn main() {
             taken.as_secs_f64() * 1e3
         };
         let mut times: Vec<f64> = ["+", "+", "-"].into_iter().cycle().take(100).map(press).collect();
+        // The best mix is found again after the last key, and counts toward the peak.
+        planner.settle(Duration::from_secs(2));
         times.sort_by(f64::total_cmp);
         let (median, megabytes) = (times[50], planner.status("VmHWM", false) / 1024);
         let ratio = median / *first.get_or_insert(median);

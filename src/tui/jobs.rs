@@ -1,6 +1,9 @@
 //! Long work on other threads. Each job is tagged with the revision it is for, and a stale answer is dropped.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use super::{
     app::App,
@@ -16,6 +19,8 @@ use crate::{
     report::{self, compare::Comparison, document::Document, risk::Risk},
     time::Moment,
 };
+
+const PAUSE_PER_POOL: Duration = Duration::from_millis(4);
 
 /// The plan's revision, and the pool where the job is for one.
 type Key = (u64, usize);
@@ -180,6 +185,12 @@ impl App {
             return;
         }
         let (study, sender, ticks) = (self.editor.study.clone(), self.sender.clone(), self.sender.clone());
+        // Unasked work on a large plan waits for a pause in the keys, which would only cancel it.
+        let pause = if unasked && job.latest.is_some() {
+            PAUSE_PER_POOL * study.plan.pool.len().min(100) as u32
+        } else {
+            Duration::ZERO
+        };
         let progress = Arc::new(Progress::reporting(move |percent| {
             if !unasked && percent % 5 == 0 {
                 ticks.send(Message::Apply(Box::new(|_| {}))).ok();
@@ -187,6 +198,7 @@ impl App {
         }));
         (job.key, job.running) = (Some(key), Some(progress.clone()));
         std::thread::spawn(move || {
+            std::thread::sleep(pause);
             let run = || progress.check().and_then(|()| work(&study, now, &progress));
             let answer = match BACKGROUND.as_ref().filter(|_| unasked) {
                 Some(pool) => pool.install(run),

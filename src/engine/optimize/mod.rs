@@ -69,6 +69,19 @@ pub fn rank(unmet: f64, cost: f64, unmet_price: Option<f64>) -> (f64, f64) {
     unmet_price.map_or((unmet, cost), |price| (0.0, cost + price * unmet))
 }
 
+impl Optimum {
+    /// Explains it, and frees what only that needs, which is most of its memory.
+    pub fn explained(
+        mut self,
+        input: &Evaluation,
+        progress: &Progress,
+    ) -> Result<(Self, explain::Explanation), Stopped> {
+        let explanation = self.explain(input, progress)?;
+        (self.pools, self.counts) = Default::default();
+        Ok((self, explanation))
+    }
+}
+
 impl Evaluation {
     /// Whether this plan serves more than `other`, or the same for less.
     pub fn beats(&self, other: &Self, unmet_price: Option<f64>) -> bool {

@@ -46,18 +46,14 @@ pub struct Best {
 impl Best {
     pub fn find(study: &Study, progress: &Progress) -> Result<Self, Stopped> {
         let (bounds, plan) = (study.bounds(), &study.evaluation);
-        let optimum = optimize(plan, &bounds, progress)?;
+        let (optimum, explanation) = optimize(plan, &bounds, progress)?.explained(plan, progress)?;
         let replacing = (study.has_proposals() && !bounds.replace_proposed)
             .then(|| optimize(plan, &Bounds { replace_proposed: true, ..bounds.clone() }, progress));
         let afresh = replacing
             .transpose()?
             .filter(|afresh| afresh.solved.beats(&optimum.solved, bounds.unmet_price))
             .map(|afresh| afresh.result);
-        Ok(Self {
-            document: report::optimize::document(plan, &optimum, &optimum.explain(plan, progress)?),
-            optimum,
-            afresh,
-        })
+        Ok(Self { document: report::optimize::document(plan, &optimum, &explanation), optimum, afresh })
     }
 
     /// How far `plan` is from the best, in a few words.
