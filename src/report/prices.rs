@@ -14,10 +14,10 @@ pub fn table(rows: &[&Instance], now: Moment) -> Table {
     const KINDS: [PriceKind; 5] =
         [PriceKind::OnDemand, PriceKind::Spot, PriceKind::Reserved1y, PriceKind::Reserved3y, PriceKind::CapacityBlock];
     let header = [
-        "GPU",
+        "~GPU",
         ">On-demand",
         "Cloud",
-        "Region",
+        "~Region",
         "~Instance",
         ">GPUs",
         ">Spot",
