@@ -6,7 +6,7 @@ use super::{fit, printable};
 
 const GAP: usize = 2;
 /// An elastic column is never squeezed below this.
-const LEAST_ELASTIC: usize = 16;
+const LEAST_ELASTIC: usize = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Column {

@@ -144,6 +144,12 @@ fn a_price_never_follows_a_line_to_another_term() {
 }
 
 #[test]
+fn the_narrow_catalog_shows_the_price_and_the_instance() {
+    let screen = Planner::on("blank").keys("2apool⏎").text(80, 24);
+    assert!(screen.contains("$0.526") && screen.contains("g4dn.xlarge"), "{screen}");
+}
+
+#[test]
 fn a_plan_is_built_from_nothing() {
     let mut planner = Planner::on("blank");
     planner.keys("2apool⏎l4 aws us-east-1 g6.xlarge⏎⏎⏎10⏎");
