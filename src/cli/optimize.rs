@@ -76,7 +76,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     if args.timing {
         tell(&format!("solve_seconds {}", began.elapsed().as_secs_f64()));
     }
-    let explanation = optimum.explain(input, &bar)?;
+    let (optimum, explanation) = optimum.explained(input, &bar)?;
     let advice = args.advice.then(|| input.advice(bounds.unmet_price, context.now, &bar)).transpose()?;
     drop(bar);
     let result = study.with_like(study.plan_with(&optimum), &optimum.result)?;

@@ -64,7 +64,7 @@ pub struct Explanation {
 }
 
 impl Optimum {
-    pub fn explain(&self, input: &Evaluation, progress: &Progress) -> Result<Explanation, Stopped> {
+    pub(super) fn explain(&self, input: &Evaluation, progress: &Progress) -> Result<Explanation, Stopped> {
         let saving = input.total_cost() - self.result.total_cost();
         let purchases = self.reasons();
         let looked_ahead = self.solved.fleet.horizon != input.fleet.horizon;
